@@ -1,0 +1,1 @@
+"""Handspace: move, turn, scale and lock virtual objects with hand gestures."""

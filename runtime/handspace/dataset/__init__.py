@@ -1,0 +1,1 @@
+"""Read and write VOEDH sequences and the other data sets."""

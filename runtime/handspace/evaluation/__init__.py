@@ -1,0 +1,1 @@
+"""Score trajectories and gestures against the truth."""

@@ -1,0 +1,1 @@
+"""The vocabulary, hand-shape classifiers and gesture spotting."""

@@ -1,0 +1,1 @@
+"""Find hands, follow them and lift them to 3D."""

@@ -1,0 +1,1 @@
+"""The state machine that turns gestures into undoable changes of the scene."""

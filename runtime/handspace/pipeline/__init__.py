@@ -1,0 +1,1 @@
+"""The per-frame step, and the threads around it."""

@@ -1,0 +1,1 @@
+"""A simulated wearer in a simulated room."""

@@ -1,0 +1,1 @@
+"""Cameras, sequences, videos and photos, all as streams of frames."""

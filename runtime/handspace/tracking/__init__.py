@@ -1,0 +1,1 @@
+"""The camera's pose, the map and its planes."""

@@ -1,0 +1,30 @@
+"""What a pose stage says about a frame."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from handspace.frame import Frame
+from handspace.geometry import Array, Pose
+
+
+@dataclass(frozen=True, eq=False)
+class PoseEstimate:
+    time_s: float
+    world_from_camera: Pose | None
+    """None while lost."""
+    up_in_world: Array | None = None
+    map_correction: Callable[[Array], Pose] | None = None
+    """Set on a frame where the map moved: gives `new_from_old` for things at an old position."""
+
+
+class PoseTracker(Protocol):
+    def track(self, frame: Frame, ignore_mask: Array | None = None) -> PoseEstimate:
+        """`ignore_mask` is uint8, nonzero on hands, and spans the picture at any resolution."""
+
+
+class RecordedPoses:
+    """Passes on the poses that came with the frames."""
+
+    def track(self, frame: Frame, ignore_mask: Array | None = None) -> PoseEstimate:
+        return PoseEstimate(frame.time_s, frame.world_from_camera, frame.up_in_world)
