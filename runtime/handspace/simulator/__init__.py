@@ -1,1 +1,1 @@
-"""A simulated wearer in a simulated room."""
+"""A simulated wearer: joints and labels from `wearer`, pixels and depth from `source`."""
