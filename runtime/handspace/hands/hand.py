@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from handspace.geometry import Array
 
 WRIST = 0
@@ -17,6 +19,18 @@ BONES = (
     (WRIST, THUMB[0]),
     *zip(PALM, (*PALM[1:], WRIST), strict=True),
 )
+
+PALM_LENGTH_M = 0.092
+"""From an average adult's wrist to the middle knuckle."""
+
+
+def palm_size(joints: Array) -> float:
+    """The palm's length, in the joints' own unit, judged from all its edges.
+
+    Wrist to knuckle alone shrinks as the hand tips toward the camera.
+    """
+    palm = joints[list(PALM)]
+    return 2.33 * float(np.sqrt(((palm - palm.mean(axis=0)) ** 2).sum(axis=1).mean()))
 
 
 class Side(StrEnum):

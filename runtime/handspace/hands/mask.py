@@ -1,0 +1,85 @@
+"""A mask of hands and forearms, for the tracker to ignore and the renderer to cut out."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from handspace.frame import Frame
+from handspace.geometry import Array
+from handspace.hands.crop import direction
+from handspace.hands.distance import measured_distance_m
+from handspace.hands.hand import BONES, MIDDLE, PALM, THUMB, WRIST, palm_size
+from handspace.hands.pictures import sample
+from handspace.hands.sighting import Sighting
+
+MASK_WIDTH_PX = 320
+_SUBPIXEL_BITS = 3
+_FOREARM_PALMS = 3.5  # in the picture; a wearer's own arm comes toward the camera
+_FOREARM_TURNS = np.radians(np.arange(-70, 71, 10))
+_FOREARM_STOPS = np.linspace(0.3, 2.2, 7)
+_HAND_DEPTH_M = 0.12
+
+
+def arm_mask(frame: Frame, sightings: Sequence[Sighting]) -> Array | None:
+    if not sightings:
+        return None
+    scale = min(MASK_WIDTH_PX / frame.camera.width, 1.0)
+    size = (round(frame.camera.width * scale), max(round(frame.camera.height * scale), 1))
+    mask = np.zeros(size[::-1], np.uint8)
+    for sighting in sightings:
+        pixels, palm_px = sighting.reading.pixels, palm_size(sighting.reading.landmarks)
+        distance_m = measured_distance_m(frame, sighting.reading)
+        forearm = _forearm_direction(frame, pixels, palm_px, distance_m)
+        outline = (pixels + 0.5) * scale - 0.5, palm_px * scale, forearm
+        drawn = _draw(size, *outline, margin=0.0)
+        if frame.depth_m is not None and distance_m is not None:
+            # Depth knows the true outline; the drawing only stands in where depth has holes.
+            depth_m = cv2.resize(frame.depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
+            near = cv2.inRange(depth_m, np.array(1e-3), np.array(distance_m + _HAND_DEPTH_M))
+            drawn[depth_m > 0] = 0
+            drawn |= near & _draw(size, *outline, margin=0.25)
+        mask |= drawn
+    return mask
+
+
+def _forearm_direction(
+    frame: Frame, pixels: Array, palm_px: float, distance_m: float | None
+) -> Array:
+    """The wrist bends, so try a fan of directions for the one that looks most like the hand."""
+    back = direction(pixels[WRIST] - pixels[MIDDLE[0]])
+    angles = np.arctan2(back[1], back[0]) + _FOREARM_TURNS
+    rays = np.column_stack([np.cos(angles), np.sin(angles)])
+    points = pixels[WRIST] + rays[:, None] * (_FOREARM_STOPS * palm_px)[:, None]
+    points = points.clip(0, (frame.camera.width - 1, frame.camera.height - 1))
+    if frame.depth_m is not None and distance_m is not None:
+        unlike = (sample(frame.depth_m, points) > distance_m + _HAND_DEPTH_M).mean(axis=1)
+    else:
+        skin = np.median(sample(frame.rgb, (pixels[list(PALM)] + pixels[WRIST]) / 2), axis=0)
+        difference = np.abs(sample(frame.rgb, points) - skin).sum(axis=2)
+        unlike = np.minimum(difference / 120, 1).mean(axis=1)
+    # An arm is several rays wide, so its middle is where the neighbours agree too.
+    unlike = np.convolve(np.pad(unlike, 1, "edge"), np.ones(3) / 3, "valid")
+    return rays[np.argmin(unlike + 0.1 * np.abs(_FOREARM_TURNS))]
+
+
+def _draw(
+    size: tuple[int, int], pixels: Array, palm_px: float, forearm: Array, margin: float
+) -> Array:
+    def fixed(points: Array) -> Array:
+        return np.rint(points.clip(-1e4, 1e4) * 2**_SUBPIXEL_BITS).astype(np.int32)
+
+    def stroke(lines: Array, width_palms: float) -> None:
+        thickness = int(np.clip((width_palms + 2 * margin) * palm_px, 1, 1000))
+        cv2.polylines(mask, list(fixed(lines)), False, 255, thickness, shift=_SUBPIXEL_BITS)
+
+    mask = np.zeros(size[::-1], np.uint8)
+    across = np.array([-forearm[1], forearm[0]]) * palm_px
+    wrist, elbow = pixels[WRIST], pixels[WRIST] + forearm * _FOREARM_PALMS * palm_px
+    cuff = np.array([wrist - (0.33 + margin) * across, wrist + (0.33 + margin) * across])
+    sleeve = np.array([elbow + (0.6 + 2 * margin) * across, elbow - (0.6 + 2 * margin) * across])
+    palm = pixels[[*PALM, THUMB[0], THUMB[1]]]
+    for patch in (np.vstack([cuff, sleeve]), np.vstack([cuff, palm])):
+        cv2.fillConvexPoly(mask, cv2.convexHull(fixed(patch)), 255, shift=_SUBPIXEL_BITS)
+    stroke(pixels[np.array(BONES)], 0.22)
+    return mask

@@ -1,0 +1,98 @@
+"""Hands in the picture, before they are lifted to 3D, and the identities that they keep."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from handspace.frame import Frame
+from handspace.geometry import Array
+from handspace.hands.hand import Side, palm_size
+from handspace.hands.networks import Reading
+
+MAX_HANDS = 2
+_REMEMBER_S = 0.5
+_SIDE_EVIDENCE_LIMIT = 12.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    track_id: int
+    side: Side
+    reading: Reading
+
+
+class HandFinder(Protocol):
+    @property
+    def device(self) -> str:
+        """Where the networks really run."""
+
+    def find(self, frame: Frame) -> tuple[Sighting, ...]: ...
+
+    def close(self) -> None: ...
+
+
+def separation(a: Array, b: Array) -> float:
+    """How far apart two sets of landmarks lie, in palm lengths."""
+    distance_px = float(np.linalg.norm(a[:, :2] - b[:, :2], axis=1).mean())
+    return distance_px / max(palm_size(a), palm_size(b), 1e-6)
+
+
+@dataclass
+class _Identity:
+    track_id: int
+    reading: Reading
+    seen_s: float
+    rightness: float = 0.0
+    """Summed log-odds, so that one wrong label changes nothing."""
+
+
+class Identities:
+    """Gives each reading the id and the side of the hand that was last seen there."""
+
+    def __init__(self) -> None:
+        self._known: list[_Identity] = []
+        self._next_id = 1
+
+    def assign(self, readings: list[Reading], frame: Frame) -> tuple[Sighting, ...]:
+        self._known = [k for k in self._known if 0 <= frame.time_s - k.seen_s <= _REMEMBER_S]
+        owners = self._match(readings, frame.time_s)
+        for owner, reading in zip(owners, readings, strict=True):
+            if reading.rightness != owner.reading.rightness or owner.rightness == 0:
+                vote = math.log((reading.rightness + 0.05) / (1.05 - reading.rightness))
+                owner.rightness = float(
+                    np.clip(owner.rightness + vote, -_SIDE_EVIDENCE_LIMIT, _SIDE_EVIDENCE_LIMIT)
+                )
+            owner.reading, owner.seen_s = reading, frame.time_s
+        owners.sort(key=lambda owner: owner.track_id)
+        return tuple(
+            # A mirrored picture shows a right hand as a left one.
+            Sighting(o.track_id, Side.RIGHT if right != frame.faces_user else Side.LEFT, o.reading)
+            for o, right in zip(owners, _look_right(owners), strict=True)
+        )
+
+    def _match(self, readings: list[Reading], time_s: float) -> list[_Identity]:
+        pairs = sorted(
+            (separation(reading.landmarks, known.reading.landmarks), i, j)
+            for i, reading in enumerate(readings)
+            for j, known in enumerate(self._known)
+        )
+        matches: dict[int, int] = {}
+        for distance, i, j in pairs:
+            if distance < 2.0 and i not in matches and j not in matches.values():
+                matches[i] = j
+        for i, reading in enumerate(readings):
+            if i not in matches:
+                matches[i] = len(self._known)
+                self._known.append(_Identity(self._next_id, reading, time_s))
+                self._next_id += 1
+        return [self._known[matches[i]] for i in range(len(readings))]
+
+
+def _look_right(owners: list[_Identity]) -> list[bool]:
+    """Two hands are a left and a right, unless both are surely alike: one is someone else's."""
+    evidence = [owner.rightness for owner in owners]
+    if len(owners) == MAX_HANDS and min(map(abs, evidence)) < _SIDE_EVIDENCE_LIMIT / 2:
+        return [evidence[0] >= evidence[1], evidence[0] < evidence[1]]
+    return [rightness >= 0 for rightness in evidence]
