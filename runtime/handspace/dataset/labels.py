@@ -1,0 +1,93 @@
+"""Gesture labels: `sequence time x y width height class`, a row a frame."""
+
+import re
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from handspace.dataset.rows import Row, TextFile, read_table
+from handspace.errors import InputError
+
+Box = tuple[int, int, int, int]
+"""x, y, width and height in pixels from the top left, covering both hands."""
+
+_COLUMNS = (
+    "seq(uence)?(name|id)?|name", "t|time|timestamp", "x", "y", "w|width", "h|height",
+    "class|label|gesture",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class FrameLabel:
+    time_s: float
+    box: Box | None
+    """None when no hand is in view."""
+    gesture: int
+
+
+@dataclass(frozen=True)
+class LabelSpan:
+    """One gesture, from the time of its first frame to that of its last."""
+
+    gesture: int
+    start_s: float
+    end_s: float
+
+
+def read_labels(file: Path | TextFile, sequence_name: str = "") -> list[FrameLabel]:
+    """In order of time. `sequence_name` picks the rows where a file covers several sequences."""
+    if isinstance(file, Path):
+        file = TextFile.read(file)
+    sequences: dict[str, dict[float, FrameLabel]] = {}
+    for row in read_table(file, _COLUMNS):
+        label = _parse(row)
+        labels = sequences.setdefault(_key(" ".join(row.fields[:-6])).casefold(), {})
+        if labels.setdefault(label.time_s, label).gesture != label.gesture:
+            raise row.error(f"time {row.fields[-6]} already has another class; keep one row")
+    wanted = _key(sequence_name).casefold()
+    if len(sequences) > 1 and wanted not in sequences:
+        raise InputError(
+            file.path, f"labels {len(sequences)} sequences, and none is named {sequence_name!r}"
+        )
+    labels = sequences.get(wanted) or next(iter(sequences.values()), {})
+    return [labels[time_s] for time_s in sorted(labels)]
+
+
+def _parse(row: Row) -> FrameLabel:
+    # More than seven fields may be a name with spaces, which `label_row` never writes.
+    extra_number = len(row.fields) > 7 and re.fullmatch(r"\d+\.\d+", row.fields[-7])
+    if len(row.fields) < 7 or extra_number:
+        raise row.error(
+            f"expected 7 fields (sequence time x y width height class), found {len(row.fields)}"
+        )
+    x, y, width, height = (round(row.number(column)) for column in range(-5, -1))
+    if (gesture := row.number(-1)) < 0 or not gesture.is_integer():
+        raise row.error(f"the class must be a whole number from 0, not {row.fields[-1]}")
+    if width < 0 or height < 0:
+        raise row.error("the box has a negative size; write x y width height")
+    box = (x, y, width, height) if width and height else None
+    return FrameLabel(row.time_s(-6), box, int(gesture))
+
+
+def _key(sequence_name: str) -> str:
+    return re.sub(r"[\s,;#\"]+", "_", sequence_name) or "sequence"
+
+
+def label_row(sequence_name: str, label: FrameLabel) -> str:
+    box = " ".join(str(round(value)) for value in label.box or (0, 0, 0, 0))
+    return f"{_key(sequence_name)} {label.time_s:.6f} {box} {label.gesture}\n"
+
+
+def label_spans(labels: Sequence[FrameLabel]) -> list[LabelSpan]:
+    """Runs of one class. A long hole between rows ends a run, as a row of class 0 does."""
+    steps_s = [second.time_s - first.time_s for first, second in pairwise(labels)]
+    longest_step_s = max(0.5, 3 * statistics.median(steps_s or [0]))
+    spans: list[LabelSpan] = []
+    for label, step_s in zip(labels, [0.0, *steps_s], strict=False):
+        if spans and spans[-1].gesture == label.gesture and step_s <= longest_step_s:
+            spans[-1] = LabelSpan(label.gesture, spans[-1].start_s, label.time_s)
+        else:
+            spans.append(LabelSpan(label.gesture, label.time_s, label.time_s))
+    return [span for span in spans if span.gesture]

@@ -1,0 +1,61 @@
+"""The lists beside a data set's sequences that say which are for training and which for testing."""
+
+import re
+from pathlib import Path, PureWindowsPath
+from typing import Literal
+
+from handspace.dataset import layout
+from handspace.dataset.rows import Row, TextFile, read_rows
+from handspace.dataset.storage import Folder, is_sequence
+from handspace.errors import InputError
+
+Split = Literal["train", "test"]
+_HEADINGS = {"sequence", "sequences", "name", "path", "file", "folder", "seq"}
+
+
+def split_file(data_set: Path, split: Split) -> Path:
+    name = f"{split}_handgesture.txt"
+    return Folder(data_set).find(name) or data_set / name
+
+
+def read_split(path: Path) -> list[Path]:
+    """The sequences that a split file names, each once."""
+    folder = Folder(path.parent)
+    sequences: dict[Path, None] = {}
+    for row in read_rows(TextFile.read(path)):
+        if found := _find(folder, row):
+            sequences[found] = None
+        elif sequences or row.fields[0].lower().removesuffix("_name") not in _HEADINGS:
+            raise row.error(f"there is no sequence {row.fields[0]!r} beside this file")
+    return list(sequences)
+
+
+def _find(folder: Folder, row: Row) -> Path | None:
+    """The name may have spaces, lack its archive suffix, or be a path on another machine."""
+    for count in range(len(row.fields), 0, -1):
+        name = " ".join(row.fields[:count])
+        for place in (name, layout.sequence_name(PureWindowsPath(name).name)):
+            for suffix in ("", *layout.ARCHIVE_SUFFIXES):
+                if (found := folder.find(place + suffix)) and is_sequence(found):
+                    return found
+    return None
+
+
+def add_to_split(sequence: Path, split: Split) -> None:
+    """Lists a sequence in the split file beside it. It is never listed in both."""
+    if '"' in sequence.name or not sequence.name.isprintable():
+        raise InputError(sequence, "cannot be listed under this name; use a plainer one")
+    entry = f'"{sequence.name}"' if re.search(r"[\s,;#]", sequence.name) else sequence.name
+    path = split_file(sequence.parent, split)
+    other = split_file(sequence.parent, "test" if split == "train" else "train")
+    if _lists(other, sequence):
+        raise InputError(other, f"already lists {sequence.name}; remove it there first")
+    if not _lists(path, sequence):
+        unfinished = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
+        with path.open("a", encoding="utf-8") as file:
+            file.write("\n" * unfinished + entry + "\n")
+
+
+def _lists(path: Path, sequence: Path) -> bool:
+    rows = read_rows(TextFile.read(path)) if path.exists() else ()
+    return any(_find(Folder(path.parent), row) == sequence for row in rows)

@@ -1,0 +1,166 @@
+"""Writes a VOEDH sequence, losslessly, so that it opens wherever the writing stops."""
+
+import shutil
+import tarfile
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import numpy as np
+
+from handspace.dataset import layout, trajectory
+from handspace.dataset.associations import FrameFiles, association_row
+from handspace.dataset.calibration import calibration_yaml
+from handspace.dataset.labels import Box, FrameLabel, label_row
+from handspace.dataset.layout import LabelOrigin, Manifest
+from handspace.dataset.pictures import depth_to_units, encode_png
+from handspace.dataset.storage import is_sequence
+from handspace.errors import InputError
+from handspace.files import replacing
+from handspace.frame import Frame
+from handspace.geometry import Camera, unit
+
+MILLIMETRES = 1000.0
+ZED_MINI_BASELINE_M = 0.063
+
+
+class SequenceWriter:
+    """A path that ends in .tgz is written as the folder NAME.unpacked, and packed on closing.
+
+    `force` replaces a sequence that is already there, and never anything else.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        camera: Camera,
+        fps: float,
+        label_origin: LabelOrigin | None = None,
+        *,
+        baseline_m: float = ZED_MINI_BASELINE_M,
+        depth_units_per_metre: float = MILLIMETRES,
+        compress: bool = True,
+        force: bool = False,
+    ) -> None:
+        self.path, self.name = path, layout.sequence_name(path.resolve().name)
+        packed = layout.is_archive_name(path.name)
+        self.folder = path.with_name(f"{self.name}.unpacked") if packed else path
+        self.frames = 0
+        self._camera, self._units, self._compress = camera, depth_units_per_metre, compress
+        self._last_time_s = -np.inf
+        self._tables: dict[str, BinaryIO] = {}
+        self._open_files = ExitStack()
+        self._closed = False
+        _make_room({path, self.folder}, force)
+        for pictures in ("rgb", "depth"):
+            (self.folder / pictures).mkdir(parents=True)
+        settings = calibration_yaml(camera, fps, depth_units_per_metre, baseline_m)
+        (self.folder / layout.CALIBRATION).write_bytes(settings.encode())
+        self._write_manifest(Manifest(label_origin, has_depth=False, complete=False))
+        for name in (layout.ASSOCIATIONS, layout.LABELS):
+            self.append(name, "")
+        self.append(layout.POSES, trajectory.HEADER)
+
+    def write(self, frame: Frame, gesture: int = 0, box: Box | None = None) -> None:
+        """Adds a frame and its label."""
+        self.write_frame(frame)
+        self.write_label(FrameLabel(frame.time_s, box, gesture))
+
+    def write_frame(self, frame: Frame) -> None:
+        """Adds a frame whose label is not known yet."""
+        time_s = round(frame.time_s, 6)
+        if time_s <= self._last_time_s or frame.camera != self._camera:
+            raise ValueError("a sequence's frames have one camera, and times that rise")
+        self._note(frame)
+        files = FrameFiles(time_s, f"rgb/{time_s:.6f}.png", f"depth/{time_s:.6f}.png")
+        self._write_picture(files.colour, encode_png(frame.rgb, self._compress))
+        if frame.depth_m is None:
+            depth = encode_png(np.zeros(frame.rgb.shape[:2], np.uint16))
+        else:
+            depth = encode_png(depth_to_units(frame.depth_m, self._units), self._compress)
+        self._write_picture(str(files.depth), depth)
+        self.append(layout.POSES, trajectory.pose_row(time_s, frame.world_from_camera))
+        # Last, so that every listed frame is whole.
+        self.append(layout.ASSOCIATIONS, association_row(files))
+        self._last_time_s = time_s
+        self.frames += 1
+
+    def write_label(self, label: FrameLabel) -> None:
+        self.append(layout.LABELS, label_row(self.name, label))
+
+    def append(self, name: str, rows: str) -> None:
+        """Adds rows to a text file of the sequence: all of them or, on a full disk, none."""
+        if name not in self._tables:
+            self._tables[name] = self._open_files.enter_context((self.folder / name).open("ab", 0))
+        table, rest = self._tables[name], rows.encode(errors="replace")
+        start = table.tell()
+        try:
+            while rest:
+                rest = rest[table.write(rest) :]
+        except OSError:
+            table.truncate(table.seek(start))
+            raise
+
+    def _write_picture(self, name: str, content: bytes) -> None:
+        try:
+            (self.folder / name).write_bytes(content)
+        except OSError:
+            (self.folder / name).unlink(missing_ok=True)
+            raise
+
+    def _note(self, frame: Frame) -> None:
+        known = self._manifest
+        up = known.up_in_world
+        if up is None and frame.up_in_world is not None:
+            up = tuple(unit(frame.up_in_world).tolist())
+        has_depth = known.has_depth or frame.depth_m is not None
+        manifest = replace(known, up_in_world=up, has_depth=has_depth, faces_user=frame.faces_user)
+        if manifest != known:
+            self._write_manifest(manifest)
+
+    def _write_manifest(self, manifest: Manifest) -> None:
+        with replacing(self.folder / layout.MANIFEST) as scratch:
+            scratch.write_bytes(manifest.to_json().encode())
+        self._manifest = manifest
+
+    def close(self) -> None:
+        """Finishes the sequence. If packing fails, the folder stays."""
+        if self._closed:
+            return
+        self._closed = True
+        self._open_files.close()
+        with suppress(OSError):  # on a full disk it stays marked incomplete, and opens
+            self._write_manifest(replace(self._manifest, complete=True))
+        if self.folder != self.path:
+            self._pack()
+
+    def _pack(self) -> None:
+        with replacing(self.path) as scratch:
+            plain = self.path.suffix.lower() == ".tar"
+            # The pictures are compressed already, so gzip only stores them.
+            level = {} if plain else {"compresslevel": 0}
+            with tarfile.open(scratch, "w" if plain else "w:gz", **level) as archive:  # type: ignore[call-overload]
+                archive.add(self.folder, self.name, filter=_anonymous)
+        shutil.rmtree(self.folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
+    return entry
+
+
+def _make_room(paths: set[Path], force: bool) -> None:
+    taken = [path for path in paths if path.is_file() or (path.is_dir() and any(path.iterdir()))]
+    for path in taken:
+        if not force or not is_sequence(path):
+            raise InputError(path, "already exists; choose another name")
+    for path in taken:
+        if path.is_dir():
+            shutil.rmtree(path)
