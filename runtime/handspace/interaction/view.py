@@ -1,0 +1,54 @@
+"""All that a renderer needs to know of the interaction at one moment."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from handspace.geometry import Array
+from handspace.gestures.vocabulary import Gesture
+from handspace.interaction.config import Config
+from handspace.interaction.scene import MIN_SPEED, SceneObject
+
+
+@dataclass(frozen=True, eq=False)
+class ShownObject:
+    item: SceneObject
+    """Where it is now, on its way or in mid-bounce."""
+    selected: bool = False
+    hovered: bool = False
+    gap_m: float | None = None
+    """From its underside down to a real surface, where one is known."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cursor:
+    """Fingers that hold an object, or would if they closed."""
+
+    point_in_world: Array
+    target_id: int | None
+    closure: float
+    """From 0, wide open, to 1."""
+    holding: bool
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    is_refusal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    objects: tuple[ShownObject, ...] = ()
+    """Empty while tracking is lost."""
+    world_from_room: Array = field(default_factory=lambda: np.eye(3))
+    """Right, down and away, level and fixed in the world. Light and shadows go by them."""
+    speed: int = MIN_SPEED
+    selected: SceneObject | None = None
+    message: Message | None = None
+    cursors: tuple[Cursor, ...] = ()
+    forming: tuple[Gesture, float] | None = None
+    """The gesture that the hands are making, and how near it is to firing, from 0 to 1."""
+    help_since_s: float | None = None
+    """When the help was opened; None while it is closed."""
+    config: Config = field(default_factory=Config)

@@ -1,0 +1,72 @@
+"""Builds one eye's finished picture in a texture."""
+
+import cv2
+import moderngl
+import numpy as np
+
+from handspace.frame import Frame
+from handspace.geometry import Array, Camera
+from handspace.hands.hand import HandsInFrame
+from handspace.interaction.grab import GRACE_S
+from handspace.interaction.view import View
+from handspace.render import guidance
+from handspace.render.help import draw_help
+from handspace.render.objects import ObjectPass
+from handspace.render.overlay import Overlay
+from handspace.render.real_world import nearest_texture
+from handspace.tracking.estimate import PoseEstimate
+
+
+class Compositor:
+    """Use it with its context current. `texture` is sRGB-encoded, with the top row first."""
+
+    def __init__(self, gl: moderngl.Context, camera: Camera) -> None:
+        self._gl, self._camera = gl, camera
+        self.texture = nearest_texture(gl, camera, 4, "f1")
+        self._target = gl.framebuffer(self.texture)
+        self._objects = ObjectPass(gl, camera, self._target)
+        self._overlay = Overlay(gl, camera)
+        self._rgba = np.empty((camera.height, camera.width, 4), np.uint8)
+
+    def draw(
+        self,
+        frame: Frame,
+        pose: PoseEstimate,
+        view: View,
+        hands: HandsInFrame | None = None,
+        caption: str | None = None,
+        guides: bool = True,
+    ) -> None:
+        """Without `guides`, only the objects and their shadows are added to the picture."""
+        if frame.camera != self._camera:
+            raise ValueError(f"the frame's {frame.camera} is not the renderer's {self._camera}")
+        if hands is not None and frame.time_s - hands.time_s > GRACE_S:
+            hands = None
+        gl, overlay, world_from_camera = self._gl, self._overlay, pose.world_from_camera
+        # The picture goes straight into the target: on software GL, a pass over it would cost
+        # more than all the rest. Four channels are copied as they are, and three are not.
+        self.texture.write(cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2RGBA, self._rgba))
+        gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        bounds = None
+        if world_from_camera is not None and view.objects:
+            bounds = self._objects.draw(frame, world_from_camera, view, hands)
+        if not guides:
+            return
+
+        self._target.use()
+        gl.enable_only(moderngl.BLEND)
+        if bounds is not None:
+            guidance.draw_selection(overlay, view, bounds)
+        if hands is not None:
+            guidance.draw_hands(overlay, frame, world_from_camera, hands)
+        if world_from_camera is not None:
+            guidance.draw_cursors(overlay, frame, world_from_camera, view)
+        if view.help_since_s is not None:
+            draw_help(overlay, view, frame.time_s - view.help_since_s)
+        guidance.draw_status(overlay, view, world_from_camera is not None, caption)
+        overlay.flush()
+
+    def read_rgba(self) -> Array:
+        """Valid until the next call of any method."""
+        self._target.read_into(self._rgba, components=4)
+        return self._rgba

@@ -1,0 +1,77 @@
+"""What the camera's frame tells the shaders: what is in front, and how the room is lit."""
+
+import cv2
+import moderngl
+import numpy as np
+
+from handspace.frame import Frame
+from handspace.geometry import Array, Camera
+from handspace.hands.hand import HandsInFrame
+
+_IN_FRONT_OF_ALL_M = 0.01
+_BEHIND_ALL_M = 1000.0
+_LIGHT_SETTLES_S = 0.4
+_USUAL_LUMINANCE = 0.2
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+_LINEAR_FROM_SRGB = np.array(
+    [v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in np.linspace(0, 1, 256)]
+)
+
+
+def nearest_texture(
+    gl: moderngl.Context, camera: Camera, count: int, dtype: str
+) -> moderngl.Texture:
+    texture = gl.texture((camera.width, camera.height), count, dtype=dtype)
+    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
+    texture.repeat_x = texture.repeat_y = False
+    return texture
+
+
+class Occluders:
+    """The depth of real things: the frame's own, and the hands' where the frame misses them."""
+
+    def __init__(self, gl: moderngl.Context, camera: Camera) -> None:
+        self.texture = nearest_texture(gl, camera, 1, "f4")
+        self._nothing = np.full((camera.height, camera.width), _BEHIND_ALL_M, np.float32)
+
+    def update(self, frame: Frame, hands: HandsInFrame | None) -> bool:
+        """False if nothing real is known to be anywhere."""
+        mask = hands.mask if hands is not None else None
+        if mask is None or not mask.any():
+            if frame.depth_m is not None:
+                self.texture.write(np.ascontiguousarray(frame.depth_m))
+            return frame.depth_m is not None
+        assert hands is not None
+        depth_m = (self._nothing if frame.depth_m is None else frame.depth_m).copy()
+        on_hand = cv2.resize(mask, self.texture.size)
+        left, top, width, height = cv2.boundingRect(on_hand)
+        region = np.s_[top : top + height, left : left + width]
+        unknown = on_hand[region] > 127
+        hand_m = _IN_FRONT_OF_ALL_M
+        # A hand too near to measure has no depth, or the depth of what is behind it.
+        if hands.hands and all(hand.distance_measured for hand in hands.hands):
+            unknown &= depth_m[region] == 0
+            hand_m = min(float(np.median(hand.joints_in_camera_m[:, 2])) for hand in hands.hands)
+        np.copyto(depth_m[region], hand_m, where=unknown)
+        self.texture.write(depth_m)
+        return True
+
+
+class RoomLight:
+    """The colour of a white surface in this picture, from the picture's mean."""
+
+    def __init__(self) -> None:
+        self._mean = np.zeros(3)
+        self._time_s = -np.inf
+
+    def update(self, frame: Frame) -> Array:
+        step = max(frame.camera.width // 32, 1)
+        mean = _LINEAR_FROM_SRGB[frame.rgb[::step, ::step]].mean(axis=(0, 1)) + 1e-3
+        self._mean += (mean - self._mean) * -np.expm1(
+            -abs(frame.time_s - self._time_s) / _LIGHT_SETTLES_S
+        )
+        self._time_s = frame.time_s
+        luminance = self._mean @ _LUMINANCE
+        # The mean is partly the light and partly the furniture, so it is followed only part way.
+        tint = np.clip(self._mean / luminance, 0.5, 2) ** 0.5
+        return tint * np.clip(0.9 * (luminance / _USUAL_LUMINANCE) ** 0.6, 0.08, 1.15)
