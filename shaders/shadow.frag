@@ -7,7 +7,7 @@ flat in float full_darkness;
 out vec4 colour;
 
 void main() {
-    float inside = max(1.0 - dot(spot.xy, spot.xy), 0.0);
+    float inside = clamp(1.15 * (1.0 - dot(spot.xy, spot.xy)), 0.0, 1.0);
     // No shadow falls on what stands in front of the surface, nor beyond its edge.
     float measured_m = textureLod(real_depth, gl_FragCoord.xy / picture_size, 0.0).r;
     float astray = abs(measured_m - spot.z) / (0.02 + 3.0 * depth_tolerance_m(spot.z));

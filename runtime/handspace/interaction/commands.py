@@ -40,7 +40,7 @@ def _scale(
 
 
 def _own_axes(item: SceneObject, wearer: Array) -> dict[int, int]:
-    """Which of the object's axes are its width, height and depth to the wearer; none serves twice."""
+    """Which of the object's axes is its width, height and depth to the wearer, one each."""
     alignment = np.abs(wearer.T @ item.axes)
     pairs = {}
     for _ in range(3):

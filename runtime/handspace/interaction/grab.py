@@ -71,7 +71,7 @@ class Grabber:
     def step(
         self, scene: Scene, time_s: float, eye: Array, up: Array, may_start: bool
     ) -> SceneObject | None:
-        """The object that the hands take or move. A locked one is returned as it is, and not held."""
+        """The object that the hands take or move. A locked one comes back as it is, not held."""
         targets = {
             i: target_of(pinch, scene, eye)
             for i, pinch in self._pinches.items()

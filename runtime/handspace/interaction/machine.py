@@ -20,7 +20,7 @@ from handspace.interaction.easing import Easing, bounce_lift_m
 from handspace.interaction.grab import Grabber
 from handspace.interaction.history import History
 from handspace.interaction.models import OUR_MODELS, Model, load_model
-from handspace.interaction.placement import place
+from handspace.interaction.placement import Placement
 from handspace.interaction.scene import MAX_OBJECTS, Scene, SceneObject
 from handspace.interaction.surfaces import Patches, Supports, guess_up, survey
 from handspace.interaction.view import Message, ShownObject, View
@@ -29,7 +29,6 @@ from handspace.tracking.estimate import PoseEstimate
 log = logging.getLogger(__name__)
 
 MESSAGE_S = 2.5
-_FIRST_OBJECT_REACH_M, _INSERT_REACH_M = 2.0, 6.0
 _LATE_EVENT_S = 0.1  # an event older than this would skip most of its glide
 _GESTURE_SILENCE_S = 1.0
 # No head moves or turns further than this between two frames, plus the rate times their gap.
@@ -194,7 +193,7 @@ class Interaction:
             if unit(gravity_up) @ self._up < 1 - 1e-6:
                 self._world_from_room = wearer_axes(self._world_from_room, gravity_up)
 
-    def _new_object(self, reach_m: float) -> SceneObject:
+    def _placement(self) -> Placement:
         pose, scene = self._known_pose(), self.scene
         assert self._frame is not None
         if len(scene.objects) >= MAX_OBJECTS:
@@ -203,11 +202,11 @@ class Interaction:
             model = self._models[len(scene.objects) % len(self._models)]
         else:
             model = load_model(OUR_MODELS[len(scene.objects) % len(OUR_MODELS)])
-        return place(model, scene, self._survey(), self._frame.camera, pose, self._up, reach_m)
+        return Placement(model, scene, self._survey(), self._frame.camera, pose, self._up)
 
     def _add_first_object(self) -> None:
         self._needs_first_object = False
-        item = self._new_object(_FIRST_OBJECT_REACH_M)
+        item = self._placement().in_view()
         self._history.rewrite(lambda scene: scene.with_object(item))
         self._easing.follow(self.scene, self._time_s, at_once=True)
 
@@ -236,7 +235,7 @@ class Interaction:
                 raise Refusal(f"There is nothing to {command}")
             scene = self.scene
         elif command == "insert":
-            scene = scene.with_object(self._new_object(_INSERT_REACH_M))
+            scene = scene.with_object(self._placement().at_gaze())
         else:
             scene = commands.apply(command, scene, world_from_wearer)
         self._commit(scene, time_s, step)

@@ -21,6 +21,7 @@ MAX_TEXTURE_PX = 2048
 _SUFFIXES = (".glb", ".gltf", ".obj")
 _THINNEST = 0.01
 _CREASE_RAD = np.radians(40)
+_DIRECTIONS = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
 _OURS_FROM_Y_UP = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
@@ -56,6 +57,8 @@ class Model:
     parts: tuple[Part, ...]
     proportions: Array
     radius: float
+    extremes: Array
+    """Its furthest vertex in each of many directions."""
 
 
 def load_model(name_or_path: str | Path) -> Model:
@@ -96,7 +99,9 @@ def _load(name: str, path: Path, _version: int) -> Model:
     for part in parts:
         part.positions[:] = (part.positions - centre) / sides.max()
     radius = float(np.linalg.norm(points - centre, axis=1).max() / sides.max())
-    return Model(name, tuple(parts), np.maximum(sides / sides.max(), _THINNEST), radius)
+    extremes = np.unique(points[[(points @ way).argmax() for way in _DIRECTIONS]], axis=0)
+    proportions = np.maximum(sides / sides.max(), _THINNEST)
+    return Model(name, tuple(parts), proportions, radius, (extremes - centre) / sides.max())
 
 
 def _part(mesh: Any, pose: Array) -> Part:

@@ -1,70 +1,124 @@
-"""Where a new object goes: on the surface that the wearer looks at, upright, facing them."""
+"""Where a new object goes: on a real surface, upright, facing the wearer."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from handspace.geometry import Array, Camera, Pose, unit, wearer_axes
+from handspace.geometry import Array, Camera, Pose, invert, transform, unit, wearer_axes
 from handspace.interaction.models import Model
-from handspace.interaction.scene import Scene, SceneObject, floats
+from handspace.interaction.scene import BOX_CORNERS, Scene, SceneObject, floats
 from handspace.interaction.surfaces import Patches, surface_under
 
 FLOATING_DISTANCE_M = 0.6
 """With no surface in reach."""
-_NEAREST_M = 0.25
-_GAZE_CONE = np.cos(np.radians(12))
+_NEAREST_M, _FIRST_REACH_M, _GAZE_REACH_M = 0.25, 2.0, 6.0
+_GAZE_CONE = np.cos(np.radians(10))
 _SIZE_OF_DISTANCE = 0.2
 _SIZE_LIMITS_M = (0.06, 0.5)
+_SPOTS_TRIED = np.unique(np.geomspace(1, 1500, 70).astype(int)) - 1  # fewer, further out
+_SPOT_MARGIN = (0.18, 0.22)  # of the picture; leaves room to move, and for the status line
 _SIDESTEPS = [(x, y) for y in (0, -1, 1) for x in (0, 1, -1, 2, -2)]
 
 
-def place(
-    model: Model,
-    scene: Scene,
-    patches: Patches,
-    camera: Camera,
-    world_from_camera: Pose,
-    up: Array,
-    reach_m: float,
-) -> SceneObject:
-    """Its size suits its distance, and it steps aside from the objects that are there already."""
-    eye = world_from_camera[:3, 3]
-    middle = np.array([camera.width - 1, camera.height - 1]) / 2
-    gaze = world_from_camera[:3, :3] @ unit(camera.unproject(middle, 1.0))
-    rotation = floats(Rotation.from_matrix(wearer_axes(world_from_camera, up)).as_quat())
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """The object's size suits its distance, and it keeps clear of real and virtual things."""
 
-    def sized_at(point: Array) -> SceneObject:
-        size_m = np.clip(_SIZE_OF_DISTANCE * np.linalg.norm(point - eye), *_SIZE_LIMITS_M)
-        box_m = floats(model.proportions * size_m)
-        return SceneObject(scene.free_id, model.name, floats(point), box_m, rotation)
+    model: Model
+    scene: Scene
+    patches: Patches
+    camera: Camera
+    world_from_camera: Pose
+    up: Array
 
-    def looked_at(points: Array) -> Array:
-        """Those in reach and about the line of sight, the nearest to it first."""
-        distances_m = np.linalg.norm(points - eye, axis=1)
-        closeness = unit(points - eye) @ gaze
-        fit = (closeness > _GAZE_CONE) & (distances_m > _NEAREST_M) & (distances_m < reach_m)
+    def at_gaze(self) -> SceneObject:
+        """On the table or against the wall in the middle of the picture."""
+        level_points = self.patches.level(self.up)
+        looked_at = self._looked_at(level_points, _GAZE_REACH_M)
+        standing = self._standing_near(looked_at[0], level_points) if len(looked_at) else None
+        return standing or self._floating(_GAZE_REACH_M)
+
+    def in_view(self) -> SceneObject:
+        """For when the wearer has chosen no spot: the nearest in view to stand on, or ahead."""
+        level_points = self.patches.level(self.up)
+        level_points = level_points[self._in_reach(level_points, _FIRST_REACH_M)]
+        if len(level_points) < max(0.05 * len(self.patches.points), 1):
+            return self._floating(_FIRST_REACH_M)
+        return self._standing_near(self._eye, level_points) or self._floating(_FIRST_REACH_M)
+
+    @property
+    def _eye(self) -> Array:
+        return self.world_from_camera[:3, 3]
+
+    @property
+    def _gaze(self) -> Array:
+        middle = np.array([self.camera.width - 1, self.camera.height - 1]) / 2
+        return self.world_from_camera[:3, :3] @ unit(self.camera.unproject(middle, 1.0))
+
+    def _in_reach(self, points: Array, reach_m: float) -> Array:
+        distances_m = np.linalg.norm(points - self._eye, axis=1)
+        return (distances_m > _NEAREST_M) & (distances_m < reach_m)
+
+    def _looked_at(self, points: Array, reach_m: float) -> Array:
+        """Those about the line of sight, the nearest to it first."""
+        closeness = unit(points - self._eye) @ self._gaze
+        fit = (closeness > _GAZE_CONE) & self._in_reach(points, reach_m)
         return points[fit][np.argsort(-closeness[fit])]
 
-    level_points = patches.level(up)
-    for point in looked_at(level_points):
-        item = sized_at(point)
-        item = item.moved(up * item.reach_m(up))
-        if _is_clear(item, scene) and (foot := surface_under(item, level_points, up)) is not None:
-            return replace(item, position=floats(foot + up * item.reach_m(up)))
+    def _sized_at(self, point: Array) -> SceneObject:
+        size_m = np.clip(_SIZE_OF_DISTANCE * np.linalg.norm(point - self._eye), *_SIZE_LIMITS_M)
+        upright = Rotation.from_matrix(wearer_axes(self.world_from_camera, self.up))
+        return SceneObject(
+            self.scene.free_id,
+            self.model.name,
+            floats(point),
+            floats(self.model.proportions * size_m),
+            floats(upright.as_quat()),
+        )
 
-    item = sized_at(eye + gaze * FLOATING_DISTANCE_M)
-    if len(wall := looked_at(patches.points)[:25]):
-        item = sized_at(eye + gaze * np.quantile((wall - eye) @ gaze, 0.25))
-        item = item.moved(-gaze * item.reach_m(gaze))
-    step_m = world_from_camera[:3, :2] * item.extent_m.max()
-    beside = (item.moved(step_m @ sidestep) for sidestep in _SIDESTEPS)
-    return next((other for other in beside if _is_clear(other, scene)), item)
+    def _standing_near(self, wanted: Array, level_points: Array) -> SceneObject | None:
+        spots = level_points[self._in_picture(level_points, _SPOT_MARGIN)]
+        spots = spots[np.argsort(np.linalg.norm(spots - wanted, axis=1))]
+        for index in _SPOTS_TRIED[: np.searchsorted(_SPOTS_TRIED, len(spots))]:
+            item = self._sized_at(spots[index])
+            # To the middle of the surface around, which is back from a table's edge.
+            around = np.linalg.norm(level_points - spots[index], axis=1) < 0.6 * item.extent_m.max()
+            item = item.moved(level_points[around].mean(axis=0) - spots[index])
+            rise = self.up * item.reach_m(self.up)
+            if (foot := surface_under(item.moved(rise), level_points, self.up)) is not None:
+                item = replace(item, position=floats(foot + rise))
+                whole = self._in_picture(transform(item.world_from_box, BOX_CORNERS), 0).all()
+                if whole and self._has_room(item) and self._is_alone(item):
+                    return item
+        return None
 
+    def _floating(self, reach_m: float) -> SceneObject:
+        eye, gaze = self._eye, self._gaze
+        item = self._sized_at(eye + gaze * FLOATING_DISTANCE_M)
+        if len(wall := self._looked_at(self.patches.points, reach_m)[:25]):
+            item = self._sized_at(eye + gaze * np.quantile((wall - eye) @ gaze, 0.25))
+            item = item.moved(-gaze * item.reach_m(gaze))
+        step_m = self.world_from_camera[:3, :2] * item.extent_m.max()
+        beside = [item.moved(step_m @ sidestep) for sidestep in _SIDESTEPS]
+        nearer = [other.moved((eye - other.position) * 0.2) for other in beside]
+        choices = chain.from_iterable(zip(beside, nearer, strict=True))
+        return next((c for c in choices if self._is_alone(c) and self._has_room(c)), item)
 
-def _is_clear(item: SceneObject, scene: Scene) -> bool:
-    return all(
-        np.linalg.norm(np.subtract(item.position, other.position))
-        > 0.45 * (item.extent_m.max() + other.extent_m.max())
-        for other in scene.objects
-    )
+    def _has_room(self, item: SceneObject) -> bool:
+        in_box = (self.patches.points - item.position) @ item.axes / item.extent_m
+        return (np.abs(in_box) < (0.45, 0.35, 0.4)).all(axis=1).sum() <= 1
+
+    def _is_alone(self, item: SceneObject) -> bool:
+        return all(
+            np.linalg.norm(np.subtract(item.position, other.position))
+            > 0.45 * (item.extent_m.max() + other.extent_m.max())
+            for other in self.scene.objects
+        )
+
+    def _in_picture(self, points: Array, margin: ArrayLike) -> Array:
+        pixels = self.camera.project(transform(invert(self.world_from_camera), points))
+        from_edge = 0.5 - np.abs(pixels / (self.camera.width, self.camera.height) - 0.5)
+        return (from_edge > margin).all(axis=1)

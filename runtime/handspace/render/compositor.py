@@ -47,19 +47,19 @@ class Compositor:
         # more than all the rest. Four channels are copied as they are, and three are not.
         self.texture.write(cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2RGBA, self._rgba))
         gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-        bounds = None
         if world_from_camera is not None and view.objects:
-            bounds = self._objects.draw(frame, world_from_camera, view, hands)
+            self._objects.draw(frame, world_from_camera, view, hands)
         if not guides:
             return
 
         self._target.use()
         gl.enable_only(moderngl.BLEND)
-        if bounds is not None:
-            guidance.draw_selection(overlay, view, bounds)
         if hands is not None:
             guidance.draw_hands(overlay, frame, world_from_camera, hands)
         if world_from_camera is not None:
+            for item in (shown.item for shown in view.objects if shown.selected):
+                outline = self._objects.outline_in_world(item)
+                guidance.draw_selection(overlay, frame, world_from_camera, outline, item.locked)
             guidance.draw_cursors(overlay, frame, world_from_camera, view)
         if view.help_since_s is not None:
             draw_help(overlay, view, frame.time_s - view.help_since_s)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from handspace.frame import Frame
-from handspace.geometry import Array, Pose, invert, transform
+from handspace.geometry import Array, Pose, invert, transform, unit
 from handspace.hands.hand import BONES, TIPS, HandsInFrame
 from handspace.interaction.commands import label
 from handspace.interaction.view import View
@@ -11,7 +11,7 @@ from handspace.render.overlay import AMBER, CYAN, GREY, WHITE, Overlay
 from handspace.render.projection import NEAR_M
 
 _RING = np.sin(np.linspace(0, 2 * np.pi, 17)[:, None] + (np.pi / 2, 0))
-_BRACKET_ARMS = np.array([[(1, 0), (0, 1)]])
+_INWARD = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])[:, None]
 
 
 def _project(frame: Frame, world_from_camera: Pose, points_in_world: Array) -> Array:
@@ -30,16 +30,23 @@ def draw_hands(overlay: Overlay, frame: Frame, pose: Pose | None, hands: HandsIn
         overlay.lines(np.tile(pixels[list(TIPS)], 2), 2.6 * radius_px, CYAN)
 
 
-def draw_selection(overlay: Overlay, view: View, bounds: Array) -> None:
-    """Brackets at the corners of the selected object, amber when it is locked."""
-    for shown, box in zip(view.objects, bounds, strict=True):
-        if shown.selected:
-            corners = box[[[0, 1], [2, 1], [0, 3], [2, 3]]][:, None]
-            inward = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])[:, None]
-            arm_px = min(overlay.text_px * 0.7, (box[2:] - box[:2]).min() / 3)
-            tips = corners + inward * _BRACKET_ARMS * arm_px
-            ends = np.concatenate(np.broadcast_arrays(corners, tips), axis=2)
-            overlay.outlined(ends, overlay.text_px / 16, AMBER if shown.item.locked else CYAN)
+def draw_selection(
+    overlay: Overlay, frame: Frame, pose: Pose, outline: Array, locked: bool
+) -> None:
+    """Brackets around the selected object or, when it is out of view, an arrow toward it."""
+    colour, radius_px = AMBER if locked else CYAN, overlay.text_px / 16
+    pixels, size = _project(frame, pose, outline), np.array([overlay.width, overlay.height])
+    margin_px = overlay.text_px / 3
+    low, high = np.fmin.reduce(pixels) - margin_px, np.fmax.reduce(pixels) + margin_px
+    if (high > 0).all() and (low < size).all():
+        corners = np.where(_INWARD > 0, low, high)
+        tips = corners + _INWARD * np.eye(2) * min(overlay.text_px * 0.7, (high - low).min() / 3)
+        overlay.outlined(np.dstack(np.broadcast_arrays(corners, tips)), radius_px, colour)
+        return
+    way = unit(transform(invert(pose), outline.mean(axis=0))[:2] + 1e-6)
+    tip = size / 2 + way * (size / 2 - (overlay.text_px, 3 * overlay.text_px))
+    wings = tip - (way + np.outer((1, -1), (-way[1], way[0]))) * overlay.text_px * 0.5
+    overlay.outlined([(*tip, *wing) for wing in wings], 1.5 * radius_px, colour)
 
 
 def draw_cursors(overlay: Overlay, frame: Frame, pose: Pose, view: View) -> None:

@@ -4,9 +4,9 @@ import moderngl
 import numpy as np
 
 from handspace.frame import Frame
-from handspace.geometry import Array, Camera, Pose, invert, unit
+from handspace.geometry import Array, Camera, Pose, invert, transform, unit
 from handspace.hands.hand import HandsInFrame
-from handspace.interaction.scene import BOX_CORNERS
+from handspace.interaction.scene import BOX_CORNERS, SceneObject
 from handspace.interaction.view import View
 from handspace.render.batches import Quads, set_uniforms
 from handspace.render.meshes import DEPTH_UNIT, PICTURE_UNIT, Meshes
@@ -18,12 +18,12 @@ _TILE_PX = 8
 _VOTE_RADIUS = 0.009  # of the picture's width: about how far depth edges stray
 _TOWARD_LAMP_IN_ROOM = unit(np.array([-0.45, -0.8, -0.45]))
 _HOVER_LIGHT = (0.1, 0.35, 0.45)
-_SHADOW_DARKNESS = 0.6
+_SHADOW_DARKNESS = 0.5
 
 
 class ObjectPass:
     def __init__(self, gl: moderngl.Context, camera: Camera, target: moderngl.Framebuffer) -> None:
-        """`target` has one colour texture, which holds the camera's picture when `draw` is called."""
+        """`target` has one colour texture, which holds the camera's picture before each `draw`."""
         self._gl, self._camera, self._target = gl, camera, target
         self._meshes = Meshes(gl)
         self._occluders = Occluders(gl, camera)
@@ -40,10 +40,14 @@ class ObjectPass:
         )
         set_uniforms(self._shadows.program, clip_from_camera=self._clip_from_camera)
 
+    def outline_in_world(self, item: SceneObject) -> Array:
+        """A few points of the object's surface that stand out furthest."""
+        model = self._meshes.model(item.model)
+        return transform(item.world_from_box, model.extremes / model.proportions)
+
     def draw(
         self, frame: Frame, world_from_camera: Pose, view: View, hands: HandsInFrame | None
-    ) -> Array:
-        """Returns each object's bounds in the picture: left, top, right, bottom; NaN if behind."""
+    ) -> None:
         gl, camera = self._gl, self._camera
         camera_from_world = invert(world_from_camera)
         camera_from_room = camera_from_world[:3, :3] @ view.world_from_room
@@ -59,7 +63,7 @@ class ObjectPass:
         shadows = _shadow_patches(view, centres, sides, camera_from_room[:, 1])
         room_light = self._light.update(frame)
         if not (inside.any() or len(shadows)):
-            return bounds
+            return
 
         occluded = self._occluders.update(frame, hands)
         self._occluders.texture.use(DEPTH_UNIT)
@@ -88,11 +92,10 @@ class ObjectPass:
             self._shadows.draw(shadows)
         self._layer_colour.use(0)
         self._resolver.draw(regions)
-        return bounds
 
 
 def _picture_bounds(camera: Camera, centres: Array, sides: Array, radii_m: Array) -> Array:
-    """What both an object's box and its sphere leave possible."""
+    """Left, top, right and bottom: what both box and sphere allow. NaN behind the camera."""
     corners = centres[:, None] + BOX_CORNERS @ sides.swapaxes(1, 2)
     depths_m = corners[..., 2]
     with np.errstate(all="ignore"):
@@ -135,7 +138,7 @@ def _shadow_patches(view: View, centres: Array, sides: Array, down: Array) -> Ar
     sides, gaps_m = sides[cast], gaps_m[cast].clip(0)[:, None]
     flattened = (np.eye(3) - np.outer(down, down)) @ sides
     directions, widths_m, _ = np.linalg.svd(flattened)
-    tight_m = 0.8 * widths_m[:, :2]
+    tight_m = 0.7 * widths_m[:, :2] + 0.12 * np.abs(down @ sides).sum(axis=1, keepdims=True)
     radii_m = tight_m + 0.3 * gaps_m
     darkness = _SHADOW_DARKNESS * (tight_m / radii_m).prod(axis=1, keepdims=True)
     radii = (directions[..., :2] * radii_m[:, None]).swapaxes(1, 2).reshape(-1, 6)
