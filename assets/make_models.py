@@ -91,13 +91,13 @@ def block(size, radius, paint, steps=3, **placing):
 
 def robot():
     yield block((0.56, 0.4, 0.44), 0.13, WHITE, steps=4, at=(0, 0.69, 0))
-    yield block((0.43, 0.25, 0.2), 0.08, DARK, at=(0, 0.69, 0.135))
+    yield block((0.42, 0.25, 0.3), 0.07, DARK, steps=4, at=(0, 0.69, 0.125))
     yield block((0.44, 0.38, 0.36), 0.12, ORANGE, steps=4, at=(0, 0.29, 0))
     yield globe(0.06, WHITE, rows=5, stretch=(1, 1, 0.4), at=(0, 0.31, 0.18))
     yield lathe([(0.013, 0.88), (0.013, 0.97)], STEEL, rows=2, sides=6)
     yield globe(0.04, ORANGE, rows=5, sides=8, at=(0, 0.98, 0))
     for side in (-1, 1):
-        eye = (side * 0.095, 0.7, 0.233)
+        eye = (side * 0.09, 0.695, 0.274)
         yield globe(0.042, LAMP, rows=5, sides=8, stretch=(1, 1.3, 0.3), at=eye)
         yield globe(0.08, ORANGE, rows=5, sides=8, stretch=(0.5, 1, 1), at=(side * 0.28, 0.69, 0))
         arm = {"at": (side * 0.28, 0.3, 0), "turn_deg": (0, 0, side * 20)}

@@ -1,8 +1,5 @@
 #version 330
-// Lights a surface in linear colour, and writes it as sRGB times its visibility.
-#include "depth_noise.glsl"
-#include "occlusion.glsl"
-
+// Lights a surface in linear colour, and writes it as sRGB.
 uniform vec3 room_light;
 uniform vec3 up;
 uniform vec3 toward_lamp;
@@ -51,7 +48,7 @@ void main() {
     float lit = max(dot(normal, toward_lamp), 0.0);
 
     // A room is brighter above than below, and has one lamp.
-    float diffuse = 0.42 + 0.2 * dot(normal, up) + 0.5 * lit;
+    float diffuse = 0.36 + 0.16 * dot(normal, up) + 0.48 * lit;
     float mirrored = 0.6 + (0.55 - 0.3 * roughness) * dot(reflect(-toward_eye, normal), up);
     float spread = max(roughness * roughness, 0.04), spread2 = spread * spread;
     float halfway = max(dot(normal, normalize(toward_eye + toward_lamp)), 0.0);
@@ -62,7 +59,4 @@ void main() {
     linear += glowing + rim_light * (0.1 + grazing);
 
     colour = vec4(to_srgb(clamp(linear, 0.0, 1.0)), 1.0);
-#ifdef OCCLUDED
-    colour *= visibility(point_in_camera.z);
-#endif
 }

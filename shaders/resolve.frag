@@ -1,10 +1,16 @@
 #version 330
-// Averages the samples of the objects' layer, for blending over the camera's picture.
-uniform sampler2DMS layer;
+// Smooths the objects' layer along its edges, for blending over the camera's picture.
+uniform sampler2D layer;
+uniform vec2 picture_size;
 out vec4 colour;
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    colour = 0.25 * (texelFetch(layer, pixel, 0) + texelFetch(layer, pixel, 1)
-                   + texelFetch(layer, pixel, 2) + texelFetch(layer, pixel, 3));
+    vec2 pixel = 1.0 / picture_size, here = gl_FragCoord.xy * pixel;
+    // Fragments run in squares of four. Each reads the block beyond its outer corner, so the
+    // square's derivatives measure the edge over 4 x 4 pixels for the price of one read.
+    vec2 outward = vec2(ivec2(gl_FragCoord.xy) & 1) - 0.5;
+    float level = dot(textureLod(layer, here + outward * pixel, 0.0), vec4(0.3, 0.5, 0.2, 1.0));
+    vec2 along = vec2(-dFdy(level), dFdx(level));
+    vec2 reach = along / max(length(along), 0.12) * 0.85 * pixel;
+    colour = 0.5 * (textureLod(layer, here + reach, 0.0) + textureLod(layer, here - reach, 0.0));
 }

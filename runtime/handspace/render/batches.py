@@ -1,4 +1,4 @@
-"""Many small shapes in one draw call."""
+"""Uniforms, textures, and many small shapes in one draw call."""
 
 import moderngl
 import numpy as np
@@ -21,6 +21,15 @@ def fill(buffer: moderngl.Buffer, rows: ArrayLike) -> int:
     buffer.orphan(data.nbytes)
     buffer.write(data)
     return len(data)
+
+
+def clamped_texture(
+    gl: moderngl.Context, size: tuple[int, int], channels: int, dtype: str, smooth: bool = False
+) -> moderngl.Texture:
+    texture = gl.texture(size, channels, dtype=dtype)
+    texture.filter = (moderngl.LINEAR if smooth else moderngl.NEAREST,) * 2
+    texture.repeat_x = texture.repeat_y = False
+    return texture
 
 
 class Quads:

@@ -10,10 +10,10 @@ from handspace.hands.hand import HandsInFrame
 from handspace.interaction.grab import GRACE_S
 from handspace.interaction.view import View
 from handspace.render import guidance
+from handspace.render.batches import clamped_texture
 from handspace.render.help import draw_help
 from handspace.render.objects import ObjectPass
 from handspace.render.overlay import Overlay
-from handspace.render.real_world import nearest_texture
 from handspace.tracking.estimate import PoseEstimate
 
 
@@ -22,7 +22,7 @@ class Compositor:
 
     def __init__(self, gl: moderngl.Context, camera: Camera) -> None:
         self._gl, self._camera = gl, camera
-        self.texture = nearest_texture(gl, camera, 4, "f1")
+        self.texture = clamped_texture(gl, (camera.width, camera.height), 4, "f1")
         self._target = gl.framebuffer(self.texture)
         self._objects = ObjectPass(gl, camera, self._target)
         self._overlay = Overlay(gl, camera)

@@ -16,8 +16,7 @@ from handspace.render.context import load_program
 
 log = logging.getLogger(__name__)
 
-DEPTH_UNIT, PICTURE_UNIT = 0, 1
-_MAP_UNITS = {"colour_map": 2, "surface_map": 3, "glow_map": 4}
+_MAP_UNITS = {"colour_map": 0, "surface_map": 1, "glow_map": 2}
 _GL_SRGB8_ALPHA8 = 0x8C43
 
 
@@ -25,8 +24,7 @@ _GL_SRGB8_ALPHA8 = 0x8C43
 class _LoadedPart:
     material: Material
     maps: dict[str, moderngl.Texture]
-    arrays: dict[bool, moderngl.VertexArray]
-    """By whether real things occlude it."""
+    array: moderngl.VertexArray
 
 
 class Meshes:
@@ -37,15 +35,15 @@ class Meshes:
         self.model = cache(self._model_or_stand_in)
         self._parts = cache(self._load_parts)
 
-    def draw(self, instances: dict[str, Array], occluded: bool, **uniforms: ArrayLike) -> None:
+    def draw(self, instances: dict[str, Array], **uniforms: ArrayLike) -> None:
         """By model, a row an object: the per-instance inputs of `object.vert`."""
         parts = {name: self._parts(name) for name in instances}
-        for program in {part.arrays[occluded].program for p in parts.values() for part in p}:
+        for program in {part.array.program for p in parts.values() for part in p}:
             set_uniforms(program, **uniforms)
         for name, rows in instances.items():
             count = fill(self._instances, rows)
             for part in parts[name]:
-                array, material = part.arrays[occluded], part.material
+                array, material = part.array, part.material
                 finish = (material.metallic, material.roughness, material.alpha_cutoff)
                 array.program["finish"], array.program["glow"] = finish, material.glow
                 for map_name, texture in part.maps.items():
@@ -78,11 +76,8 @@ class Meshes:
             (self._instances, "9f 3f 3f/i", "camera_from_model", "centre", "highlight"),
         ]
         triangles = gl.buffer(np.ascontiguousarray(part.triangles, np.uint32))
-        arrays = {
-            occluded: gl.vertex_array(self._program(*flags, *extra), content, triangles)
-            for occluded, extra in ((False, ()), (True, ("OCCLUDED",)))
-        }
-        return _LoadedPart(material, maps, arrays)
+        array = gl.vertex_array(self._program(*flags), content, triangles)
+        return _LoadedPart(material, maps, array)
 
     def _texture(self, name: str, rgba: Array) -> moderngl.Texture:
         encoding = None if name == "surface_map" else _GL_SRGB8_ALPHA8
@@ -93,6 +88,6 @@ class Meshes:
     def _program(self, *flags: str) -> moderngl.Program:
         if flags not in self._programs:
             program = load_program(self._gl, "object.vert", "object.frag", *flags)
-            set_uniforms(program, real_depth=DEPTH_UNIT, real_picture=PICTURE_UNIT, **_MAP_UNITS)
+            set_uniforms(program, **_MAP_UNITS)
             self._programs[flags] = program
         return self._programs[flags]

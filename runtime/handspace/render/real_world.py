@@ -1,11 +1,10 @@
 """What the camera's frame tells the shaders: what is in front, and how the room is lit."""
 
 import cv2
-import moderngl
 import numpy as np
 
 from handspace.frame import Frame
-from handspace.geometry import Array, Camera
+from handspace.geometry import Array
 from handspace.hands.hand import HandsInFrame
 
 _IN_FRONT_OF_ALL_M = 0.01
@@ -18,43 +17,26 @@ _LINEAR_FROM_SRGB = np.array(
 )
 
 
-def nearest_texture(
-    gl: moderngl.Context, camera: Camera, count: int, dtype: str
-) -> moderngl.Texture:
-    texture = gl.texture((camera.width, camera.height), count, dtype=dtype)
-    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
-    texture.repeat_x = texture.repeat_y = False
-    return texture
-
-
-class Occluders:
+def occluder_depth_m(frame: Frame, hands: HandsInFrame | None) -> Array | None:
     """The depth of real things: the frame's own, and the hands' where the frame misses them."""
-
-    def __init__(self, gl: moderngl.Context, camera: Camera) -> None:
-        self.texture = nearest_texture(gl, camera, 1, "f4")
-        self._nothing = np.full((camera.height, camera.width), _BEHIND_ALL_M, np.float32)
-
-    def update(self, frame: Frame, hands: HandsInFrame | None) -> bool:
-        """False if nothing real is known to be anywhere."""
-        mask = hands.mask if hands is not None else None
-        if mask is None or not mask.any():
-            if frame.depth_m is not None:
-                self.texture.write(np.ascontiguousarray(frame.depth_m))
-            return frame.depth_m is not None
-        assert hands is not None
-        depth_m = (self._nothing if frame.depth_m is None else frame.depth_m).copy()
-        on_hand = cv2.resize(mask, self.texture.size)
-        left, top, width, height = cv2.boundingRect(on_hand)
-        region = np.s_[top : top + height, left : left + width]
-        unknown = on_hand[region] > 127
-        hand_m = _IN_FRONT_OF_ALL_M
-        # A hand too near to measure has no depth, or the depth of what is behind it.
-        if hands.hands and all(hand.distance_measured for hand in hands.hands):
-            unknown &= depth_m[region] == 0
-            hand_m = min(float(np.median(hand.joints_in_camera_m[:, 2])) for hand in hands.hands)
-        np.copyto(depth_m[region], hand_m, where=unknown)
-        self.texture.write(depth_m)
-        return True
+    if hands is None or hands.mask is None:
+        return frame.depth_m
+    size = (frame.camera.width, frame.camera.height)
+    on_hand = cv2.resize(hands.mask, size)
+    left, top, width, height = cv2.boundingRect(on_hand)
+    if frame.depth_m is None:
+        depth_m = np.full(size[::-1], _BEHIND_ALL_M, np.float32)
+    else:
+        depth_m = frame.depth_m.copy()
+    region = np.s_[top : top + height, left : left + width]
+    unknown = on_hand[region] > 127
+    hand_m = _IN_FRONT_OF_ALL_M
+    # A hand too near to measure has no depth, or the depth of what is behind it.
+    if hands.hands and all(hand.distance_measured for hand in hands.hands):
+        unknown &= depth_m[region] == 0
+        hand_m = min(float(np.median(hand.joints_in_camera_m[:, 2])) for hand in hands.hands)
+    np.copyto(depth_m[region], hand_m, where=unknown)
+    return depth_m
 
 
 class RoomLight:
