@@ -133,7 +133,7 @@ def _stage(body: Body, gesture: Gesture, side: Side, rng: Generator) -> list[_Pa
             break
         length_m = max(0.95 * length_m, SHORTEST_STROKE_M)
         distance_m = min(distance_m + 0.01, 0.5)
-    wish = rng.normal(0, 0.025, 2) + (0.06 * outward(side)[0] * (len(arms) == 1), 0.02)
+    wish = rng.normal((0.06 * outward(side)[0] * (len(arms) == 1), 0.02), 0.025)
     centre[:2] = np.where(low <= high, np.clip(wish, low, high), (low + high) / 2)
     return [
         _Part(arm, *pose, *(path + gaze_in_body @ centre))

@@ -19,7 +19,7 @@ from handspace.simulator.shapes import Chore, orient, sample_chore
 
 UP_IN_WORLD = np.array([0.0, -1.0, 0.0])
 EYE_HEIGHT_M = 1.55
-FREE_RADIUS_M = 1.7
+FREE_RADIUS_M = 1.5
 """The wearer stays this close to the origin, and rooms keep that floor clear."""
 FOV_DEG = 69.0
 _RESTING_ATTITUDE_DEG = (10, 85, 130)

@@ -118,7 +118,7 @@ def _straight(rng: Generator, sloppiness: float) -> Array:
 def _finger_set(stretched: Array, build: Build, rng: Generator, sloppiness: float) -> Array:
     thumb_out, fingers_out = stretched[0], stretched[1:]
     angles = np.empty((5, 4))
-    curled = rng.uniform((72, 96, 48), (86, 106, 66)) + rng.normal(0, 2, (4, 3))
+    curled = rng.uniform((80, 94, 42), (92, 104, 62)) + rng.normal(0, 2, (4, 3))
     curled -= sloppiness * rng.uniform(0, (14, 10, 18))
     # Tendons are shared, so a finger beside a stretched one cannot close fully.
     neighbours = np.convolve(fingers_out, [1, 0, 1], "same")

@@ -81,7 +81,7 @@ class Wearer:
         style: Style | None = None,
     ) -> None:
         numbers = parse_script(script) if isinstance(script, str) else tuple(script)
-        self.style = style or Style.sample(seed)
+        self.seed, self.style = seed, style or Style.sample(seed)
         self._rng = np.random.default_rng([seed, 2])
         self._body = Body(self.style, self._rng)
         self.spans: list[Span] = []
