@@ -80,6 +80,21 @@ def label_row(sequence_name: str, label: FrameLabel) -> str:
     return f"{_key(sequence_name)} {label.time_s:.6f} {box} {label.gesture}\n"
 
 
+def relabelled(rows: bytes, span: LabelSpan) -> bytes:
+    """Rows from `label_row`, with the span's class set. Only the end of the file is looked at."""
+    start, tail = len(rows), []
+    while start:
+        previous = rows.rfind(b"\n", 0, start - 1) + 1
+        fields = rows[previous:start].split()
+        if float(fields[1]) < round(span.start_s, 6):
+            break
+        if float(fields[1]) <= round(span.end_s, 6):
+            fields[-1] = b"%d" % span.gesture
+        tail.append(b" ".join(fields) + b"\n")
+        start = previous
+    return rows[:start] + b"".join(reversed(tail))
+
+
 def label_spans(labels: Sequence[FrameLabel]) -> list[LabelSpan]:
     """Runs of one class. A long hole between rows ends a run, as a row of class 0 does."""
     steps_s = [second.time_s - first.time_s for first, second in pairwise(labels)]

@@ -13,6 +13,7 @@ POSES = "groundtruth.txt"
 LABELS = "gestureinforamtion.txt"  # the paper's spelling
 CALIBRATION = "calibration.yaml"
 MANIFEST = "handspace.json"
+USAGE = "usage.txt"
 TUM_COLOUR_LIST = "rgb.txt"
 TUM_DEPTH_LIST = "depth.txt"
 

@@ -1,4 +1,4 @@
-"""Pictures to and from bytes. Pillow decodes, since OpenCV's codecs print to standard error."""
+"""Colour and depth pictures from bytes. Pillow decodes, as OpenCV prints to standard error."""
 
 import io
 import warnings
@@ -10,12 +10,14 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from handspace.dataset.png import decode_simple_png
 from handspace.errors import InputError
 from handspace.geometry import Array
 
 MAX_PIXELS = 80_000_000
 MAX_SIDE = 16384
 NO_DEPTH = 65535
+MILLIMETRES = 1000.0
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".bmp", ".tif", ".tiff", ".webp")
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP")
 
@@ -45,11 +47,17 @@ def _opened(path: Path, content: bytes) -> Iterator[Image.Image]:
         raise InputError(path, "is cut short, damaged or not a PNG or JPEG picture") from None
 
 
+def _shortcut(picture: Image.Image, content: bytes) -> Array | None:
+    return decode_simple_png(content) if picture.format == "PNG" else None
+
+
 def decode_colour(path: Path, content: bytes, upright: bool = False) -> Array:
     """Packed RGB. `upright` applies the EXIF rotation."""
     with _opened(path, content) as picture:
         if upright:
             ImageOps.exif_transpose(picture, in_place=True)
+        elif picture.mode == "RGB" and (rgb := _shortcut(picture, content)) is not None:
+            return rgb
         if picture.mode.startswith("I"):
             return cv2.cvtColor((np.asarray(picture) >> 8).astype(np.uint8), cv2.COLOR_GRAY2RGB)
         return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
@@ -59,7 +67,8 @@ def decode_depth(path: Path, content: bytes) -> Array:
     """The stored values: uint16, uint8 or float32."""
     with _opened(path, content) as picture:
         if picture.mode.startswith("I"):
-            return np.asarray(picture).astype(np.uint16)
+            depth = _shortcut(picture, content)
+            return np.asarray(picture).astype(np.uint16) if depth is None else depth
         if picture.mode in ("L", "F"):
             return np.array(picture)
         channels = np.asarray(picture.convert("RGB"))
@@ -71,25 +80,20 @@ def decode_depth(path: Path, content: bytes) -> Array:
 def depth_to_metres(stored: Array, units_per_metre: float) -> Array:
     if stored.dtype == np.float32:
         stored = np.nan_to_num(stored, posinf=0, neginf=0).clip(min=0)
-    depth_m = np.divide(stored, np.float32(units_per_metre), dtype=np.float32)
-    depth_m[stored == np.uint16(NO_DEPTH)] = 0
-    return depth_m
+    elif stored.dtype == np.uint16:
+        stored = _without_no_depth(stored)
+    return np.divide(stored, np.float32(units_per_metre), dtype=np.float32)
 
 
 def depth_to_units(depth_m: Array, units_per_metre: float) -> Array:
-    """uint16, with 0 for whatever does not fit: nothing wraps or saturates."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        units = depth_m * np.float32(units_per_metre) + np.float32(0.5)
-        units[~((units > 0) & (units < NO_DEPTH))] = 0
-    return units.astype(np.uint16)
+    """uint16, with 0 for whatever is not finite or does not fit: nothing wraps or saturates."""
+    return _without_no_depth(
+        cv2.addWeighted(depth_m, units_per_metre, depth_m, 0, 0, dtype=cv2.CV_16U)
+    )
 
 
-def encode_png(picture: Array, compress: bool = True) -> bytes:
-    """Lossless RGB or grey. Uncompressed is several times quicker and about twice as large."""
-    if picture.ndim == 3:
-        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    raw = [cv2.IMWRITE_PNG_COMPRESSION, 0, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
-    return cv2.imencode(".png", picture, [] if compress else raw)[1].tobytes()
+def _without_no_depth(stored: Array) -> Array:
+    return cv2.threshold(stored, NO_DEPTH - 1, 0, cv2.THRESH_TOZERO_INV)[1]
 
 
 def looks_like_depth(path: Path, content: bytes) -> bool:

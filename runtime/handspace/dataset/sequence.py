@@ -18,6 +18,7 @@ from handspace.dataset.pictures import decode_colour, decode_depth, looks_like_d
 from handspace.dataset.rows import TextFile
 from handspace.dataset.storage import open_storage
 from handspace.dataset.trajectory import Trajectory, read_trajectory
+from handspace.dataset.usage import StageUse, read_usage
 from handspace.errors import InputError
 from handspace.geometry import Array
 
@@ -116,6 +117,11 @@ class StoredSequence:
         if labels and not self._overlaps(labels[0].time_s, labels[-1].time_s):
             raise InputError(file.path, "its times lie outside the frames'; use the frames' clock")
         return labels
+
+    def usage(self) -> list[StageUse] | None:
+        """Which frames each stage used, if this is the recording of a live run."""
+        file = self.table(layout.USAGE)
+        return read_usage(file) if file else None
 
     def _overlaps(self, start_s: float, end_s: float) -> bool:
         return start_s <= self.frames[-1].time_s + 0.01 and end_s >= self.frames[0].time_s - 0.01

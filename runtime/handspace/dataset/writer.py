@@ -2,7 +2,7 @@
 
 import shutil
 import tarfile
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -12,16 +12,16 @@ import numpy as np
 from handspace.dataset import layout, trajectory
 from handspace.dataset.associations import FrameFiles, association_row
 from handspace.dataset.calibration import calibration_yaml
-from handspace.dataset.labels import Box, FrameLabel, label_row
+from handspace.dataset.labels import Box, FrameLabel, LabelSpan, label_row, relabelled
 from handspace.dataset.layout import LabelOrigin, Manifest
-from handspace.dataset.pictures import depth_to_units, encode_png
+from handspace.dataset.pictures import MILLIMETRES, depth_to_units
+from handspace.dataset.png import encode_png
 from handspace.dataset.storage import is_sequence
 from handspace.errors import InputError
-from handspace.files import replacing
+from handspace.files import refuse_overwrite, replacing
 from handspace.frame import Frame
 from handspace.geometry import Camera, unit
 
-MILLIMETRES = 1000.0
 ZED_MINI_BASELINE_M = 0.063
 
 
@@ -40,18 +40,16 @@ class SequenceWriter:
         *,
         baseline_m: float = ZED_MINI_BASELINE_M,
         depth_units_per_metre: float = MILLIMETRES,
-        compress: bool = True,
         force: bool = False,
     ) -> None:
         self.path, self.name = path, layout.sequence_name(path.resolve().name)
         packed = layout.is_archive_name(path.name)
         self.folder = path.with_name(f"{self.name}.unpacked") if packed else path
         self.frames = 0
-        self._camera, self._units, self._compress = camera, depth_units_per_metre, compress
+        self._camera, self._units = camera, depth_units_per_metre
         self._last_time_s = -np.inf
         self._tables: dict[str, BinaryIO] = {}
-        self._open_files = ExitStack()
-        self._closed = False
+        self._force, self._closed = force, False
         _make_room({path, self.folder}, force)
         for pictures in ("rgb", "depth"):
             (self.folder / pictures).mkdir(parents=True)
@@ -64,22 +62,26 @@ class SequenceWriter:
 
     def write(self, frame: Frame, gesture: int = 0, box: Box | None = None) -> None:
         """Adds a frame and its label."""
-        self.write_frame(frame)
+        self.write_frame(frame, *self.encode(frame))
         self.write_label(FrameLabel(frame.time_s, box, gesture))
 
-    def write_frame(self, frame: Frame) -> None:
+    def encode(self, frame: Frame) -> tuple[bytes, bytes]:
+        """The colour and depth PNGs. This is the slow part, and any thread may do it."""
+        if frame.depth_m is None:
+            depth = np.zeros(frame.rgb.shape[:2], np.uint16)
+        else:
+            depth = depth_to_units(frame.depth_m, self._units)
+        return encode_png(frame.rgb), encode_png(depth)
+
+    def write_frame(self, frame: Frame, colour_png: bytes, depth_png: bytes) -> None:
         """Adds a frame whose label is not known yet."""
         time_s = round(frame.time_s, 6)
         if time_s <= self._last_time_s or frame.camera != self._camera:
             raise ValueError("a sequence's frames have one camera, and times that rise")
         self._note(frame)
         files = FrameFiles(time_s, f"rgb/{time_s:.6f}.png", f"depth/{time_s:.6f}.png")
-        self._write_picture(files.colour, encode_png(frame.rgb, self._compress))
-        if frame.depth_m is None:
-            depth = encode_png(np.zeros(frame.rgb.shape[:2], np.uint16))
-        else:
-            depth = encode_png(depth_to_units(frame.depth_m, self._units), self._compress)
-        self._write_picture(str(files.depth), depth)
+        self._write_picture(files.colour, colour_png)
+        self._write_picture(str(files.depth), depth_png)
         self.append(layout.POSES, trajectory.pose_row(time_s, frame.world_from_camera))
         # Last, so that every listed frame is whole.
         self.append(layout.ASSOCIATIONS, association_row(files))
@@ -89,10 +91,19 @@ class SequenceWriter:
     def write_label(self, label: FrameLabel) -> None:
         self.append(layout.LABELS, label_row(self.name, label))
 
+    def relabel(self, span: LabelSpan) -> None:
+        """Gives a class to frames whose labels are written: a gesture is known only afterwards."""
+        path = self.folder / layout.LABELS
+        rows = relabelled(path.read_bytes(), span)
+        with replacing(path) as scratch:
+            scratch.write_bytes(rows)
+            if table := self._tables.pop(layout.LABELS, None):
+                table.close()
+
     def append(self, name: str, rows: str) -> None:
         """Adds rows to a text file of the sequence: all of them or, on a full disk, none."""
         if name not in self._tables:
-            self._tables[name] = self._open_files.enter_context((self.folder / name).open("ab", 0))
+            self._tables[name] = (self.folder / name).open("ab", buffering=0)
         table, rest = self._tables[name], rows.encode(errors="replace")
         start = table.tell()
         try:
@@ -124,18 +135,20 @@ class SequenceWriter:
             scratch.write_bytes(manifest.to_json().encode())
         self._manifest = manifest
 
-    def close(self) -> None:
+    def close(self, pack: bool = True) -> None:
         """Finishes the sequence. If packing fails, the folder stays."""
         if self._closed:
             return
         self._closed = True
-        self._open_files.close()
+        for table in self._tables.values():
+            table.close()
         with suppress(OSError):  # on a full disk it stays marked incomplete, and opens
             self._write_manifest(replace(self._manifest, complete=True))
-        if self.folder != self.path:
+        if pack and self.folder != self.path:
             self._pack()
 
     def _pack(self) -> None:
+        refuse_overwrite(self.path, self._force)
         with replacing(self.path) as scratch:
             plain = self.path.suffix.lower() == ".tar"
             # The pictures are compressed already, so gzip only stores them.

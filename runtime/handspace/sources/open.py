@@ -4,13 +4,21 @@ from pathlib import Path
 
 from handspace.dataset import layout
 from handspace.dataset.labels import FrameLabel, LabelSpan, label_spans
+from handspace.dataset.usage import StageUse
 from handspace.errors import InputError
 from handspace.frame import Source
 from handspace.sources.options import SourceOptions
 from handspace.sources.photo import PhotoSource, is_photo
 from handspace.sources.sequence import SequenceSource
 
-__all__ = ["SourceOptions", "is_photo", "open_source", "read_frame_labels", "read_label_spans"]
+__all__ = [
+    "SourceOptions",
+    "is_photo",
+    "open_source",
+    "read_frame_labels",
+    "read_label_spans",
+    "read_stage_uses",
+]
 
 
 def open_source(path: Path | str, options: SourceOptions = SourceOptions()) -> Source:  # noqa: B008
@@ -36,3 +44,10 @@ def read_frame_labels(source: Source) -> list[FrameLabel]:
 
 def read_label_spans(source: Source) -> list[LabelSpan]:
     return label_spans(read_frame_labels(source))
+
+
+def read_stage_uses(source: Source) -> list[StageUse]:
+    uses = source.stored.usage() if isinstance(source, SequenceSource) else None
+    if uses is None:
+        raise InputError(source.info.name, f"has no {layout.USAGE}: it was not made by `record`")
+    return uses

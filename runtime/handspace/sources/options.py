@@ -16,3 +16,20 @@ class SourceOptions:
     """Across the longer side of a video or photo that has no calibration."""
     read_poses: bool = True
     """When False, a sequence's groundtruth.txt is never opened."""
+
+
+ZED_SIZES = {"2k": (2208, 1242), "1080p": (1920, 1080), "720p": (1280, 720), "vga": (672, 376)}
+
+
+@dataclass(frozen=True)
+class CameraOptions:
+    size: str = "720p"
+    """A key of `ZED_SIZES`. A webcam gives the nearest that it has."""
+    fps: int = 60
+    """The camera may choose another; `info.fps` says which."""
+    right_eye: bool = False
+    """Whether a ZED's frames carry the right eye's picture and depth, for stereo display."""
+    stereo_depth: bool = True
+    """When False, `zed-usb` leaves the depth to a `StereoDepth` stage that the caller runs."""
+    reconnect_s: float = 10.0
+    """How long a camera may be away before the run ends."""

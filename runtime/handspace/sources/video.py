@@ -16,6 +16,7 @@ from handspace.frame import Frame, SourceInfo
 from handspace.geometry import Array
 from handspace.sources.lens import Lens
 from handspace.sources.options import SourceOptions
+from handspace.sources.timeline import Timeline
 
 # Only containers that hold their own pictures: a playlist could name any address or file.
 _OPEN_OPTIONS = {
@@ -108,19 +109,12 @@ class VideoSource:
 
     def __iter__(self) -> Iterator[Frame]:
         self.skipped_frames = 0
-        camera, step_s = self.info.camera, 1 / self._fps
-        time_s, last_stamp_s = -step_s, None
+        camera, timeline = self.info.camera, Timeline(self._fps)
         for count, (stamp_s, rgb) in enumerate(self._pictures()):
-            # Stamps may be missing, repeat, or start again where two clips were joined.
-            if stamp_s is not None and last_stamp_s is not None and stamp_s > last_stamp_s:
-                time_s += stamp_s - last_stamp_s
-            else:
-                time_s += step_s
-            last_stamp_s = stamp_s
             if rgb.shape[:2] != (camera.height, camera.width):
                 rgb = cv2.resize(rgb, (camera.width, camera.height))
             index = count + self.skipped_frames
-            yield Frame(index, round(time_s, 6), camera, self._lens.colour(rgb))
+            yield Frame(index, timeline.time_s(stamp_s), camera, self._lens.colour(rgb))
 
     def close(self) -> None:
         """Each iteration opens and closes the file itself."""
