@@ -16,6 +16,6 @@ void main() {
 
     vec3 rgb = lit * (1.0 + detail.r) * (1.0 + detail.g * vec3(0.03, -0.24, -0.2));
     rgb = mix(rgb, rgb.r * vec3(1.1, 0.86, 0.82), 0.8 * detail.b);
-    colour = vec4(rgb + extras.x * (0.085 + 0.25 * detail.r + 0.12 * detail.b), 1.0);
+    colour = vec4(rgb + extras.x * (1.0 + 4.0 * detail.r + detail.b), 1.0);
     depth_m = extras.z;
 }

@@ -53,16 +53,19 @@ void main() {
     // Light travels under the skin, so it wraps around, and what is in shade turns red.
     vec3 bleed = mix(vec3(0.32, 0.16, 0.12), vec3(0.1), sleeved);
     vec3 direct = max((dot(n, to_lamp) + bleed) / (1.0 + bleed), 0.0) * mix(0.15, 1.0, sunlit);
-    vec3 around = pow(vec3(open), 1.35 - 1.5 * bleed) * (0.36 + 0.2 * dot(n, up) + 0.55 * facing);
+    vec3 around = pow(vec3(open), 1.35 - 1.5 * bleed) * (0.26 + 0.2 * dot(n, up) + 0.68 * facing * facing);
     vec3 light = ambient * around + key * direct * (0.4 + 0.6 * open);
 
     float palmar = smoothstep(-0.35, 0.45, flattened.z) * smoothstep(-0.05, 0.01, position.y);
     vec3 albedo = mix(mix(back_colour, palm_colour, palmar), sleeve_colour, sleeved);
     lit = albedo * pow(light, vec3(1.0 / 2.2));
 
-    float sheen = pow(max(dot(n, normalize(to_eye + to_lamp)), 0.0), 16.0) * sunlit * sqrt(key.g);
-    sheen += 0.45 * pow(facing, 10.0) * sqrt(ambient.g);
+    // Gloss adds light, so it shows most on dark skin.
+    float gloss = 0.1 * pow(max(dot(n, normalize(to_eye + to_lamp)), 0.0), 18.0) * sunlit * key.g;
+    gloss += 0.05 * pow(max(dot(n, normalize(to_eye + 0.35 * up)), 0.0), 14.0) * ambient.g;
+    gloss += 0.1 * pow(1.0 - facing, 3.0) * (0.6 + 0.4 * dot(n, up)) * ambient.g;
+    float sheen = sqrt(lit.g * lit.g + gloss * open * open) - lit.g;
     gl_Position = clip_from_hand * vec4(p, 1.0);
     spot = vec3((flattened.xy - skin_square.xy) / skin_square.z, flattened.z);
-    extras = vec3(sheen * open * (1.0 - sleeved), sleeved, gl_Position.w);
+    extras = vec3(sheen * (1.0 - sleeved), sleeved, gl_Position.w);
 }

@@ -29,9 +29,9 @@ class Lighting:
     @classmethod
     def sample(cls, light: Light, rng: np.random.Generator) -> "Lighting":
         tint, brightness, key_share, exposure_s, noise = {
-            Light.DAY: ((0.98, 1.0, 1.03), (0.95, 1.2), 0.42, 0.004, 1.2),
+            Light.DAY: ((0.98, 1.0, 1.03), (0.9, 1.1), 0.42, 0.004, 1.2),
             Light.ARTIFICIAL: ((1.06, 0.97, 0.84), (0.75, 1.05), 0.5, 0.01, 2.2),
-            Light.DIM: ((1.05, 0.95, 0.86), (0.14, 0.26), 0.5, 0.016, 4.0),
+            Light.DIM: ((1.05, 0.95, 0.86), (0.2, 0.34), 0.5, 0.016, 4.0),
         }[light]
         colour = np.array(tint) * rng.uniform(0.97, 1.03, 3) * rng.uniform(*brightness)
         lamp = rng.uniform((-1.8, -1.05, -1.8), (1.8, -0.85, 0.3))

@@ -42,7 +42,7 @@ def palette(rng: Generator) -> Array:
 
 
 def timber(rng: Generator) -> Array:
-    return np.array([0.78, 0.61, 0.43]) ** rng.uniform(0.9, 2.0) * rng.uniform(0.8, 1)
+    return np.array([0.8, 0.7, 0.56]) ** rng.uniform(0.8, 1.7) * rng.uniform(0.7, 1)
 
 
 def _tinted(shade: Array, colour: Array) -> Array:

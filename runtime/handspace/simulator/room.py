@@ -16,6 +16,7 @@ from handspace.simulator.motion import Wobble
 
 _HEIGHT_M = 2.75
 _BAYS_A_WALL = 3
+_BRICKS = np.array([(0.58, 0.42, 0.36), (0.42, 0.44, 0.47), (0.84, 0.83, 0.8)])
 _TRAFFIC_RADIUS_M = 2.15
 
 
@@ -86,8 +87,8 @@ def build_room(seed: int, lighting: Lighting, table: bool, traffic: bool) -> Roo
 def _wall(piece: Piece, decor: Decor, half_m: float, brick: bool) -> None:
     rng, size = decor.rng, pixels(2 * half_m, _HEIGHT_M)
     if brick:
-        clay = painting.fabric(rng, size, np.array([0.66, 0.43, 0.34]) * rng.uniform(0.9, 1.15))
-        picture = painting.courses(rng, clay, (36, 12), (0.78, 0.75, 0.7))
+        clay = painting.fabric(rng, size, rng.choice(_BRICKS) * rng.uniform(0.9, 1.1))
+        picture = painting.courses(rng, clay, (36, 12), (0.68, 0.66, 0.62))
     else:
         picture = painting.plaster(rng, size, 0.62 + 0.28 * decor.colour())
     patch = piece.atlas.add(picture)

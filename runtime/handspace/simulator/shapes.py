@@ -29,7 +29,7 @@ _STRETCHED = {
 _MEANINGLESS = ("M", "MR", "RL", "IML", "IRL", "TM", "TRL")
 _JOINED_DEG = np.array([-3.5, 0, 3, 6])
 _SPREAD_DEG = np.array([11, 0, -10, -24])
-_THUMB_LIMITS_DEG = np.array([[-15, 5, -5, -10], [60, 62, 60, 75]])
+_THUMB_LIMITS_DEG = np.array([[-15, 5, -5, -10], [60, 48, 62, 75]])
 
 
 class Chore(StrEnum):
@@ -83,8 +83,8 @@ def sample_attitude(facing: Facing, rng: Generator) -> Array:
     """Lean toward the body's middle, tilt away from the camera, and roll of the forearm."""
     low, high = {
         Facing.PALM: ((-8, -8, -18), (25, 25, 22)),
-        Facing.SIDE: ((0, 5, 100), (30, 35, 130)),
-        Facing.BACK: ((0, 5, 140), (32, 42, 190)),
+        Facing.SIDE: ((0, 5, 118), (30, 35, 142)),
+        Facing.BACK: ((0, 5, 148), (30, 38, 190)),
     }[facing]
     return rng.uniform(low, high)
 
@@ -119,7 +119,7 @@ def _finger_set(stretched: Array, build: Build, rng: Generator, sloppiness: floa
     thumb_out, fingers_out = stretched[0], stretched[1:]
     angles = np.empty((5, 4))
     curled = rng.uniform((80, 94, 42), (92, 104, 62)) + rng.normal(0, 2, (4, 3))
-    curled -= sloppiness * rng.uniform(0, (14, 10, 18))
+    curled -= sloppiness * rng.uniform(0, (12, 8, 16))
     # Tendons are shared, so a finger beside a stretched one cannot close fully.
     neighbours = np.convolve(fingers_out, [1, 0, 1], "same")
     curled[:, 0] -= neighbours * rng.uniform(6, 13)
@@ -153,7 +153,7 @@ def _tuck_thumb(angles: Array, fingers_out: Array, build: Build, rng: Generator)
     _, middle, outer, _ = joints[list(FINGERS[finger])]
     target = outer + rng.uniform(0.1, 0.6) * (middle - outer) - 0.016 * rotations[finger, 1, :, Z]
     target[X] += rng.uniform(-0.004, 0.009)
-    _reach_thumb(angles, build, target, (24, 42, 30, 35))
+    _reach_thumb(angles, build, target, (20, 36, 32, 35))
 
 
 def _ok(build: Build, rng: Generator, sloppiness: float) -> Array:

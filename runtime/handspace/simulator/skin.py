@@ -18,7 +18,14 @@ SKIN_CORNER_M, SKIN_SPAN_M = (-0.11, -0.05), 0.256
 """The square of the flat hand that each half of the skin texture covers."""
 _PIXELS = 512
 _TONES = np.array(
-    [(238, 196, 176), (226, 176, 148), (205, 152, 116), (172, 120, 86), (134, 88, 62), (98, 64, 48)]
+    [
+        (228, 186, 168),
+        (218, 170, 146),
+        (200, 150, 120),
+        (174, 124, 94),
+        (142, 98, 74),
+        (110, 76, 60),
+    ]
 )
 
 
@@ -39,7 +46,7 @@ class Complexion:
         steps = np.linspace(0, 1, len(_TONES))
         back = np.array([np.interp(tone, steps, channel) for channel in _TONES.T]) / 255
         back *= rng.uniform(0.98, 1.02, 3)
-        palm = 0.55 * back + 0.45 * np.array([0.9, 0.69, 0.61])
+        palm = 0.42 * back + 0.58 * np.array([0.88, 0.68, 0.61])
         cuff_m = rng.uniform(0.025, 0.08) if rng.random() < 0.6 else 0.3
         return cls(back, palm, muted_colour(rng) * 0.7, cuff_m)
 
@@ -75,7 +82,7 @@ def skin_texture() -> Array:
     for number, (joints, radii) in enumerate(zip(fingers, RADII_M * 1000, strict=True)):
         _paint_finger(back, palm, joints, radii, is_thumb=number == 0)
     for knuckle in fingers[1:, 0]:
-        back.stroke(back.shade, [(0.3 * knuckle[0], 15), knuckle], 5, 0.06)  # a tendon
+        back.stroke(back.shade, [(0.3 * knuckle[0], 15), knuckle], 5, 0.08)  # a tendon
     for between in (fingers[1:-1, 0] + fingers[2:, 0]) / 2:
         back.stroke(back.shade, between + np.array([(0, -22), (0, 18)]), 6, -0.15)
         vein = np.linspace((0.3 * between[0], -10), between, 5) + rng.normal(0, 3, (5, 2))
@@ -101,7 +108,7 @@ def skin_texture() -> Array:
     halves = []
     for side in (back, palm):
         size = (_PIXELS, _PIXELS)
-        shade = side.shade + 0.02 * clouds(rng, size, 24) + 0.018 * clouds(rng, size, 3)
+        shade = side.shade + 0.025 * clouds(rng, size, 20) + 0.025 * clouds(rng, size, 3)
         flush = side.flush + 0.08 * clouds(rng, size, 10)
         halves.append(np.dstack([0.5 + shade, 0.5 + flush / 2, side.nail, side.nail]))
     return (np.hstack(halves).clip(0, 1) * 255).astype(np.uint8)
@@ -124,7 +131,7 @@ def _paint_finger(back: _Side, palm: _Side, joints: Array, radii: Array, is_thum
     for joint, shifts in ((1, (-4.5, -2.2, 0, 2.2, 4.5)), (2, (-1.8, 0, 1.8))):
         for shift in shifts:
             line = arc(joints[joint] + 0.7 * shift * along, 0.8 * radii[joint], 0.4 * shift)
-            back.stroke(back.shade, line, 1.1, -0.12)
+            back.stroke(back.shade, line, 1.1, -0.17)
     for joint in range(int(is_thumb), 4):
         patch = [joints[joint] - 3 * along, joints[joint] + 3 * along]
         back.stroke(back.flush, patch, 12, 0.4)
