@@ -75,7 +75,7 @@ def _pictures(row: Row, expected: str) -> list[tuple[float, str]]:
     pictures, start = [], 0
     for end, field in enumerate(row.fields, 1):
         if end - start > 1 and field.lower().endswith(PICTURE_SUFFIXES):
-            if is_number(row.fields[start + 1]) and end - start > 2:
+            if not is_number(row.fields[start]) or is_number(row.fields[start + 1]):
                 break
             pictures.append((row.time_s(start), " ".join(row.fields[start + 1 : end])))
             start = end

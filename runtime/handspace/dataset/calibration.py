@@ -71,13 +71,13 @@ def read_calibration(file: Path | TextFile) -> Calibration:
     fisheye = bool(models & {*_FISHEYE})
     fx, fy, cx, cy = _intrinsics(keys)
     size = keys.numbers("resolution", "image_size") or [
-        keys.number("camera.width", "image_width", "width"),
-        keys.number("camera.height", "image_height", "height"),
+        keys.number("camera.width", "image_width", "width") or 0,
+        keys.number("camera.height", "image_height", "height") or 0,
     ]
     bf = keys.positive("camera.bf")
     return Calibration(
         keys.path, fx, fy, cx, cy,
-        size=(round(size[0]), round(size[1])) if len(size) == 2 and size[0] and size[1] else None,
+        size=(round(size[0]), round(size[1])) if len(size) == 2 and all(size) else None,
         distortion=_distortion(keys, fisheye),
         fisheye=fisheye,
         depth_units_per_metre=_depth_scale(keys),

@@ -55,7 +55,7 @@ def decode_simple_png(content: bytes) -> Array | None:
             return None
         inflater = isal_zlib.decompressobj()
         unpacked = inflater.decompress(packed, height * row_bytes + 1)
-    except isal_zlib.error as error:
+    except isal_zlib.error as error:  # type: ignore[misc]
         raise ValueError(error) from None
     if not inflater.eof:
         raise ValueError("the pixels are cut short")

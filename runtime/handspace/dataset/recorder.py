@@ -22,10 +22,9 @@ MAX_BACKLOG_BYTES = 400 << 20
 DISK_RESERVE_BYTES = 200 << 20
 """Recording stops with this much left, so that the run's other outputs still fit."""
 _ENCODERS = 2
-_LABEL_DELAY_S = 0.3
+_LABEL_DELAY_S = 0.6
 """How long a frame's label waits for the hands stage to report its box."""
 _BOX_REACH_S = 0.1
-_IDLE_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -159,7 +158,7 @@ class Recorder:
         while True:
             with self._changed:
                 idle = not self._changed.wait_for(
-                    lambda: encoding or self._waiting or self._closing, _IDLE_S
+                    lambda: encoding or self._waiting or self._closing, _LABEL_DELAY_S
                 )
                 while self._waiting and len(encoding) < _ENCODERS:
                     frame = self._waiting.popleft()

@@ -10,6 +10,7 @@ from handspace.errors import InputError
 
 MAX_TEXT_BYTES = 256 << 20
 MAX_LINE_CHARACTERS = 4096
+_MAX_HEADINGS = 100
 # Seconds since 1970 stay below this until the year 5138; milliseconds passed it in 1973.
 _MAX_TIME_S = 1e11
 
@@ -82,16 +83,24 @@ def read_table(file: TextFile, columns: Sequence[str] = ()) -> Iterator[Row]:
     """
     lines = file.text.splitlines()
     order: list[int] | None = None
+    headings = []
     for row in read_rows(file):
         if comma := _DECIMAL_COMMA.search(lines[row.line - 1].partition("#")[0]):
             raise row.error(f"{comma[1]} has a comma in it; write numbers with a decimal point")
         if order is None:
             if not any(map(is_number, row.fields)):
+                headings.append(row)
+                if len(headings) > _MAX_HEADINGS:
+                    break
                 continue
             order = _column_order(lines[: row.line - 1], columns)
         if len(order) == len(row.fields):
             row = replace(row, fields=tuple(row.fields[column] for column in order))
         yield row
+    if order is None and len(headings) > 1:
+        raise headings[1].error(
+            f"expected a table with numbers, found {lines[headings[1].line - 1][:40]!r}"
+        )
 
 
 def _split(text: str) -> tuple[str, ...]:

@@ -142,10 +142,21 @@ class SequenceWriter:
         self._closed = True
         for table in self._tables.values():
             table.close()
+        if not self.frames:
+            self._discard()
+            return
         with suppress(OSError):  # on a full disk it stays marked incomplete, and opens
             self._write_manifest(replace(self._manifest, complete=True))
         if pack and self.folder != self.path:
             self._pack()
+
+    def _discard(self) -> None:
+        """A run that never got a frame should not use up its name."""
+        for name in (*self._tables, layout.CALIBRATION, layout.MANIFEST):
+            (self.folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in (self.folder / "rgb", self.folder / "depth", self.folder):
+                folder.rmdir()
 
     def _pack(self) -> None:
         refuse_overwrite(self.path, self._force)
@@ -176,4 +187,10 @@ def _make_room(paths: set[Path], force: bool) -> None:
             raise InputError(path, "already exists; choose another name")
     for path in taken:
         if path.is_dir():
-            shutil.rmtree(path)
+            for child in list(
+                path.iterdir()
+            ):  # the folder itself may be a link, or the current one
+                if child.is_dir() and not child.is_symlink():
+                    shutil.rmtree(child)
+                else:
+                    child.unlink()

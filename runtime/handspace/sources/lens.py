@@ -20,7 +20,8 @@ class Lens:
                 self._size, cv2.CV_32FC1,
             )  # fmt: skip
             self._maps = x, y
-            self._quick_maps = cv2.convertMaps(x, y, cv2.CV_16SC2)  # good to 1/32 pixel
+            # Quicker to apply, and good to 1/32 pixel.
+            self._fixed_maps: tuple[Array, Array] = cv2.convertMaps(x, y, cv2.CV_16SC2)
 
     @classmethod
     def calibrated(cls, calibration: Calibration, width: int, height: int) -> "Lens":
@@ -36,7 +37,7 @@ class Lens:
         if self._maps is None:
             return rgb
         # A black rim would give the tracker corners that move with the camera.
-        return cv2.remap(rgb, *self._quick_maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(rgb, *self._fixed_maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def depth(self, depth: Array) -> Array:
         """At the colour picture's size. Never blended: that would invent surfaces at edges."""

@@ -81,10 +81,13 @@ def _refined(left: Array, right: Array, coarse: Array) -> Array:
         return cv2.blur(picture, _REFINE_WINDOW)
 
     # Without the local mean, the eyes may differ in exposure.
-    left, right = (eye - window_mean(eye) for eye in (np.float32(left), np.float32(right)))
+    left, right = (
+        eye - window_mean(eye) for eye in (left.astype(np.float32), right.astype(np.float32))
+    )
     gradient = cv2.Sobel(left, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
     strength = window_mean(gradient * gradient) + _FLAT_GRADIENT
-    rows, columns = np.indices(left.shape, np.float32)
+    grid: Array = np.indices(left.shape, np.float32)
+    rows, columns = grid
     disparity = coarse.copy()
     for _ in range(_REFINE_STEPS):
         warped = cv2.remap(right, columns - disparity, rows, cv2.INTER_LINEAR)

@@ -1,6 +1,7 @@
 """Frames from a video file, upright and with their own times."""
 
-from collections.abc import Iterator
+import struct
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -25,7 +26,6 @@ _OPEN_OPTIONS = {
     "protocol_whitelist": "file",
     "max_pixels": str(MAX_PIXELS),
 }
-_QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class VideoSource:
@@ -35,7 +35,7 @@ class VideoSource:
         self._path = path
         self.skipped_frames = 0
         frame_count, self._fps = self._survey()
-        with closing(self._pictures()) as pictures:  # type: ignore[type-var]
+        with closing(self._pictures()) as pictures:
             first = next(pictures, None)
         if first is None:
             raise InputError(path, "has no frame that can be decoded; it is damaged")
@@ -65,47 +65,49 @@ class VideoSource:
     def _survey(self) -> tuple[int, float]:
         """The frame count and mean rate, from the packets: headers often lack or misstate them."""
         with self._opened() as (container, stream):
-            packets, shown, first_s, last_s, end_s = 0, 0, np.inf, -np.inf, 0.0
+            shown_s: list[float | None] = []
+            end_s = 0.0
             for packet in container.demux():
-                is_picture = packet.stream is stream and packet.size > 0
-                packets += is_picture
-                shown += is_picture and not packet.is_discard
-                ticks = packet.dts if packet.pts is None else packet.pts
+                time_s, ticks = None, packet.dts if packet.pts is None else packet.pts
                 if ticks is not None and packet.time_base:
                     time_s = float(ticks * packet.time_base)
                     end_s = max(end_s, time_s + float((packet.duration or 0) * packet.time_base))
-                    if is_picture and not packet.is_discard:
-                        first_s, last_s = min(first_s, time_s), max(last_s, time_s)
-            stated_fps = float(stream.guessed_rate or 30)
+                if packet.stream is stream and packet.size and not packet.is_discard:
+                    shown_s.append(time_s)
+            fps = float(stream.guessed_rate or 30)
             stated_s = (container.duration or 0) / av.time_base
-            if container.format.name == "avi":
+            if container.format.name == "avi":  # whose duration FFmpeg fits to the file's size
                 stated_s = float(stream.frames * (stream.time_base or 0))
-            slack_s = 2 / stated_fps if stream.frames else 0.5
-            if (not stream.frames or packets < stream.frames) and end_s < stated_s - slack_s:
-                raise InputError(
-                    self._path, f"is cut short at {end_s:.1f} of {stated_s:.1f} s; copy it again"
-                )
-        return shown, round((shown - 1) / (last_s - first_s) if last_s > first_s else stated_fps, 3)
+            all_there = 0 < stream.frames <= len(shown_s)
+        if not all_there and end_s < stated_s - np.clip(0.1 * stated_s, 2 / fps, max(0.5, 2 / fps)):
+            raise InputError(
+                self._path, f"is cut short at {end_s:.1f} of {stated_s:.1f} s; copy it again"
+            )
+        if len(times_s := {time_s for time_s in shown_s if time_s is not None}) > 1:
+            fps = (len(times_s) - 1) / (max(times_s) - min(times_s))
+        return len(shown_s), round(fps, 3) or fps
 
-    def _pictures(self) -> Iterator[tuple[float | None, Array]]:
+    def _decoded(
+        self, container: InputContainer, stream: av.VideoStream
+    ) -> Iterator[av.VideoFrame]:
+        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        for packet in container.demux(stream):
+            try:
+                yield from packet.decode()
+            except av.FFmpegError:
+                self.skipped_frames += 1
+
+    def _pictures(self) -> Generator[tuple[float | None, Array], None, None]:
         # One converter for all frames: setting one up costs more than running it.
-        converter = VideoReformatter()
+        converter, display = VideoReformatter(), None
         with self._opened() as (container, stream):
-            stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
             stretch = float(stream.sample_aspect_ratio or 1)
-            for packet in container.demux(stream):
-                try:
-                    decoded = packet.decode()
-                except av.FFmpegError:
-                    self.skipped_frames += 1
-                    continue
-                for picture in decoded:
-                    width = max(1, round(picture.width * stretch))
-                    check_size(self._path, width, picture.height)
-                    rgb = converter.reformat(picture, width, picture.height, "rgb24").to_ndarray()
-                    if turns := round(picture.rotation / 90) % 4:
-                        rgb = cv2.rotate(rgb, _QUARTER_TURNS[turns])
-                    yield picture.time, np.ascontiguousarray(rgb)
+            for picture in self._decoded(container, stream):
+                display = display or _display_matrix(picture)
+                width = max(1, round(picture.width * stretch))
+                check_size(self._path, width, picture.height)
+                rgb = converter.reformat(picture, width, picture.height, "rgb24").to_ndarray()
+                yield picture.time, _upright(rgb, *display)
 
     def __iter__(self) -> Iterator[Frame]:
         self.skipped_frames = 0
@@ -118,3 +120,18 @@ class VideoSource:
 
     def close(self) -> None:
         """Each iteration opens and closes the file itself."""
+
+
+def _display_matrix(picture: av.VideoFrame) -> tuple[int, int, int, int]:
+    """How a phone says that it was held: (x, y) is shown at (a x + c y, b x + d y)."""
+    if (tag := picture.side_data.get("DISPLAYMATRIX")) is None:
+        return 1, 0, 0, 1
+    return struct.unpack_from("2i4x2i", bytes(tag))
+
+
+def _upright(rgb: Array, a: int, b: int, c: int, d: int) -> Array:
+    if abs(b) > abs(a):
+        rgb, a, d = cv2.transpose(rgb), c, b
+    if a < 0 or d < 0:
+        rgb = cv2.flip(rgb, 0 if a >= 0 else 1 if d >= 0 else -1)
+    return np.ascontiguousarray(rgb)

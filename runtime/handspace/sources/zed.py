@@ -149,7 +149,8 @@ class ZedSource(LiveCamera):
         parameters.enable_imu_fusion = with_imu
         if not with_imu:
             parameters.mode = sl.POSITIONAL_TRACKING_MODE.GEN_1
-        self._with_imu, self._up_in_world = with_imu, None
+        self._with_imu = with_imu
+        self._up_in_world: Array | None = None
         code = self._zed.enable_positional_tracking(parameters)
         if with_imu and code.name in ("SENSORS_DATA_REQUIRED", "MOTION_SENSORS_REQUIRED"):
             self._track_without_imu(code)
