@@ -37,6 +37,10 @@ def main() -> None:
         handspace(prog_name="handspace")
     except HandspaceError as error:
         sys.exit(f"handspace: {error}")
+    except ImportError as error:
+        if "cannot open shared object" not in str(error):  # OpenCV itself links to GL
+            raise
+        sys.exit(f"handspace: {error}; install the packages libgl1, libegl1 and libglib2.0-0")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"handspace: {place}{error.strerror or error}")

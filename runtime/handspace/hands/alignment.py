@@ -58,7 +58,7 @@ class HandTemplate:
 
     def __init__(self, rgb: Array, landmarks: Array) -> None:
         pixels = landmarks[:, :2]
-        self._size_px = palm_size(landmarks)
+        self._size_px = max(palm_size(landmarks), 1.0)
         bones = _BONES @ pixels
         normals = bones[:, ::-1] * (1, -1) / (np.hypot(*bones.T)[:, None] + 1e-6)
         points = _WEIGHTS @ pixels + normals * (_OFFSETS * self._size_px)[:, None]

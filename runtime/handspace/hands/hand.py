@@ -30,7 +30,7 @@ def palm_size(joints: Array) -> float:
     Wrist to knuckle alone shrinks as the hand tips toward the camera.
     """
     palm = joints[list(PALM)]
-    return 2.33 * float(np.sqrt(((palm - palm.mean(axis=0)) ** 2).sum(axis=1).mean()))
+    return 2.27 * float(np.sqrt(((palm - palm.mean(axis=0)) ** 2).sum(axis=1).mean()))
 
 
 class Side(StrEnum):
@@ -55,6 +55,8 @@ class Hand:
     """True when the distance comes from depth, False when from the hand's apparent size."""
     landmarks: Array
     """21 x 3, as the network saw them: x, y and depth from the wrist, all in pixels."""
+    looks_right: float = 0.5
+    """The chance that the picture shows a right hand; a mirrored left one does too."""
     features: Array | None = None
     """The landmark network's pooled image features of the crop."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.geometry import Pose, invert, transform
 from handspace.hands.distance import apparent_distance_m, measured_distance_m, relief
-from handspace.hands.hand import Hand
+from handspace.hands.hand import PALM, Hand
 from handspace.hands.sighting import Sighting
 from handspace.hands.smoothing import OneEuro
 
@@ -45,6 +45,9 @@ class Lifter:
             memory.hand_size += (measured_m / apparent_m - memory.hand_size) / memory.measurements
         distance_m = measured_m or apparent_m * memory.hand_size
         depths_m = distance_m * np.maximum(1 + relief(reading) / frame.camera.fx, 0.2)
+        # The network's relief runs along the line of sight, which off centre is not the z axis.
+        rays = np.linalg.norm(frame.camera.unproject(reading.pixels, 1.0), axis=1)
+        depths_m *= rays[list(PALM)].mean() / rays
         raw = transform(world_from_camera, frame.camera.unproject(reading.pixels, depths_m))
         in_world = memory.joints(raw, frame.time_s)
         in_camera = transform(invert(world_from_camera), in_world)
@@ -57,5 +60,6 @@ class Lifter:
             joints_in_world_m=in_world,
             distance_measured=measured_m is not None,
             landmarks=reading.landmarks,
+            looks_right=sighting.looks_right,
             features=reading.features,
         )

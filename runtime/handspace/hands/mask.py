@@ -60,7 +60,7 @@ def _forearm_direction(
         unlike = np.minimum(difference / 120, 1).mean(axis=1)
     # An arm is several rays wide, so its middle is where the neighbours agree too.
     unlike = np.convolve(np.pad(unlike, 1, "edge"), np.ones(3) / 3, "valid")
-    return rays[np.argmin(unlike + 0.1 * np.abs(_FOREARM_TURNS))]
+    return rays[np.argmin(unlike + 0.25 * np.abs(_FOREARM_TURNS))]
 
 
 def _draw(

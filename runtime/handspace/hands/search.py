@@ -18,6 +18,8 @@ from handspace.hands.track import PRESENT, read_brightened
 SEARCH_EVERY_S = 0.125
 COARSE_PALM_PX = 128
 _UNCHANGED_EVERY_S = 0.5
+_GUESS_EVERY_S = 0.25
+_EAGER_S = 0.8
 _THUMBNAIL = (32, 24)
 _WEAK_PALM, _GOOD_PALM = 0.3, 0.5
 _SURE = 0.9
@@ -26,7 +28,7 @@ _SURE = 0.9
 class Search:
     def __init__(self, networks: HandNetworks) -> None:
         self._networks = networks
-        self._palms_s = self._guess_s = -math.inf
+        self._palms_s = self._guess_s = self._eager_until_s = -math.inf
         self._palm_turn = self._guess_turn = 0
         self._thumbnail = np.zeros((*_THUMBNAIL[::-1], 3), np.uint8)
         self._followed_cells = np.zeros(_THUMBNAIL[::-1], np.uint8)
@@ -36,6 +38,8 @@ class Search:
         self._palms_s = -math.inf
 
     def step(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
+        if self._palms_s == -math.inf:
+            self._eager_until_s = frame.time_s + _EAGER_S
         if frame.time_s - self._palms_s >= SEARCH_EVERY_S and self._worth_a_look(frame, followed):
             first = self._palm_turn == 0
             self._palms_s = frame.time_s
@@ -43,7 +47,8 @@ class Search:
             found = self.from_palms(frame, followed, self._palm_resolution(frame, followed))
             return found or (self.thoroughly(frame) if first else [])
         # Guesses take the frames between the palm network's, which evens out the load.
-        if not followed and frame.time_s - self._guess_s >= 1.5 * SEARCH_EVERY_S:
+        eager = frame.time_s < self._eager_until_s
+        if not followed and frame.time_s - self._guess_s >= (0.06 if eager else _GUESS_EVERY_S):
             self._guess_s = frame.time_s
             self._guess_turn += 1
             ends = proposals.arm_ends(frame) if self._guess_turn % 2 else []
@@ -78,7 +83,7 @@ class Search:
     def _from_guess(self, frame: Frame, crop: Crop) -> list[Reading]:
         """With no palm to vouch for it, a hand must be read surely, and the same way twice."""
         reading = read_brightened(self._networks, frame.rgb, crop)
-        for needed in (0.004, 0.1, 0.5):
+        for needed in (0.002, 0.05, 0.4, 0.7):
             if reading.presence < needed:
                 break
             before = reading
@@ -103,7 +108,7 @@ class Search:
         return True
 
     def _palm_resolution(self, frame: Frame, followed: list[Reading]) -> int:
-        """A second hand is about as large as the first, and a large one shows in a small picture."""
+        """A second hand is about as large as the first, and a large one shows in few pixels."""
         long_side_px = max(frame.camera.width, frame.camera.height)
         large = followed and palm_size(followed[0].landmarks) > long_side_px / 9
         return COARSE_PALM_PX if large and self._palm_turn % 4 else PALM_PX

@@ -8,7 +8,8 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.geometry import Array
-from handspace.hands.hand import Side, palm_size
+from handspace.hands.crop import direction
+from handspace.hands.hand import MIDDLE, WRIST, Side, palm_size
 from handspace.hands.networks import Reading
 
 MAX_HANDS = 2
@@ -20,6 +21,7 @@ _SIDE_EVIDENCE_LIMIT = 12.0
 class Sighting:
     track_id: int
     side: Side
+    looks_right: float
     reading: Reading
 
 
@@ -61,16 +63,19 @@ class Identities:
         for owner, reading in zip(owners, readings, strict=True):
             if reading.rightness != owner.reading.rightness or owner.rightness == 0:
                 vote = math.log((reading.rightness + 0.05) / (1.05 - reading.rightness))
+                if owner.rightness and not frame.faces_user:
+                    vote += _lean_vote(reading)
                 owner.rightness = float(
                     np.clip(owner.rightness + vote, -_SIDE_EVIDENCE_LIMIT, _SIDE_EVIDENCE_LIMIT)
                 )
             owner.reading, owner.seen_s = reading, frame.time_s
         owners.sort(key=lambda owner: owner.track_id)
-        return tuple(
+        sightings = []
+        for owner, chance in zip(owners, _chances_right(owners), strict=True):
             # A mirrored picture shows a right hand as a left one.
-            Sighting(o.track_id, Side.RIGHT if right != frame.faces_user else Side.LEFT, o.reading)
-            for o, right in zip(owners, _look_right(owners), strict=True)
-        )
+            side = Side.RIGHT if (chance >= 0.5) != frame.faces_user else Side.LEFT
+            sightings.append(Sighting(owner.track_id, side, chance, owner.reading))
+        return tuple(sightings)
 
     def _match(self, readings: list[Reading], time_s: float) -> list[_Identity]:
         pairs = sorted(
@@ -90,9 +95,16 @@ class Identities:
         return [self._known[matches[i]] for i in range(len(readings))]
 
 
-def _look_right(owners: list[_Identity]) -> list[bool]:
-    """Two hands are a left and a right, unless both are surely alike: one is someone else's."""
-    evidence = [owner.rightness for owner in owners]
-    if len(owners) == MAX_HANDS and min(map(abs, evidence)) < _SIDE_EVIDENCE_LIMIT / 2:
-        return [evidence[0] >= evidence[1], evidence[0] < evidence[1]]
-    return [rightness >= 0 for rightness in evidence]
+def _lean_vote(reading: Reading) -> float:
+    """A wearer's arm comes in from its own side. This settles silhouettes, which have no other cue."""
+    toward_wrist = direction(reading.pixels[WRIST] - reading.pixels[MIDDLE[0]])
+    return float(np.clip(3 * toward_wrist[0], -1.2, 1.2))
+
+
+def _chances_right(owners: list[_Identity]) -> list[float]:
+    """Two hands are likely a left and a right, so each is evidence about the other."""
+    evidence = np.array([owner.rightness for owner in owners])
+    if len(owners) == MAX_HANDS:
+        evidence -= 0.8 * evidence[::-1]
+    # Successive readings of one hand are far from independent.
+    return (1 / (1 + np.exp(-evidence / 2.5))).tolist()

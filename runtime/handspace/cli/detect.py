@@ -1,0 +1,76 @@
+"""`handspace detect`."""
+
+import json
+from contextlib import closing
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from handspace.cli.run_options import PATH, recognition_options
+from handspace.cli.source_options import source_options
+from handspace.errors import InputError
+from handspace.pipeline.settings import Recognition
+from handspace.sources.options import SourceOptions
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each input.")
+@recognition_options
+@source_options
+def command(
+    paths: tuple[Path, ...], as_json: bool, recognition: Recognition, source: SourceOptions
+) -> None:
+    """Find hands and gestures in photos, videos or sequences.
+
+    An input that cannot be read is reported, and the others still run.
+    """
+    failed = False
+    for path in paths:
+        try:
+            result = _detect(path, recognition, source)
+        except InputError as error:
+            if str(error.path) == str(recognition.model):
+                raise
+            click.echo(f"handspace: {error}", err=True)
+            failed = True
+        else:
+            click.echo(json.dumps(result) if as_json else _describe(result))
+    if failed:
+        raise SystemExit(1)
+
+
+def _detect(path: Path, recognition: Recognition, options: SourceOptions) -> dict[str, Any]:
+    from tqdm import tqdm
+
+    from handspace.pipeline.detection import detect
+    from handspace.sources.open import is_photo, open_source
+
+    with (
+        closing(
+            open_source(path, replace(options, read_poses=recognition.pose != "track"))
+        ) as source,
+        tqdm(
+            total=source.info.frame_count, unit=" frames", disable=None, leave=False, delay=1
+        ) as bar,
+    ):
+        result = {"path": str(path)} | asdict(detect(source, recognition, bar.update))
+    if not is_photo(path):
+        del result["sign"]
+    return result
+
+
+def _describe(result: dict[str, Any]) -> str:
+    from handspace.gestures.vocabulary import BY_NUMBER
+
+    if "sign" in result:
+        nothing = "no sign" if result["frames_with_hands"] else "no hand"
+        return f"{result['path']}: {BY_NUMBER[result['sign']].name if result['sign'] else nothing}"
+    heading = "{path}: hands in {frames_with_hands} of {frames} frames, on {device}".format(
+        **result
+    )
+    skipped = f", {result['skipped']} unreadable" if result["skipped"] else ""
+    lines = [f"  {event['time']:.2f} s  {event['name']}" for event in result["events"]]
+    return "\n".join([heading + skipped, *lines])

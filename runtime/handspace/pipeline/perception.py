@@ -1,0 +1,91 @@
+"""The stages from a frame to its pose, hands and gestures. Each may run on a thread of its own."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from handspace.frame import Frame, Source
+from handspace.geometry import Array
+from handspace.gestures.classifier import ShapeClassifier
+from handspace.gestures.events import GestureEvent
+from handspace.gestures.labels import LabelPlayer
+from handspace.gestures.spotter import GestureSpotter
+from handspace.gestures.vocabulary import Gesture
+from handspace.hands.choose import make_finder
+from handspace.hands.hand import HandsInFrame
+from handspace.hands.lifting import Lifter
+from handspace.hands.mask import arm_mask
+from handspace.hands.sighting import Sighting
+from handspace.pipeline.costs import Costs
+from handspace.pipeline.settings import Recognition
+from handspace.sources.open import read_label_spans
+from handspace.tracking.choose import make_tracker
+from handspace.tracking.estimate import PoseEstimate
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    sightings: tuple[Sighting, ...]
+    mask: Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Recognised:
+    hands: HandsInFrame
+    events: list[GestureEvent]
+    forming: tuple[Gesture, float] | None
+
+
+class Perception:
+    def __init__(self, source: Source, settings: Recognition) -> None:
+        # The stages already run side by side; pools inside them would only fight for the cores.
+        cv2.setNumThreads(1)
+        threadpool_limits(1)
+        self.costs = Costs()
+        self.spotter = _make_spotter(source, settings)
+        self.tracker = make_tracker(source.info, settings.pose)
+        with self.costs.starting("hands"):
+            self._finder = make_finder(settings.hands, settings.device)
+        self.device = self._finder.device
+        self._lifter = Lifter()
+        self._world_from_camera = np.eye(4)
+
+    def see(self, frame: Frame) -> Seen:
+        with self.costs.of("hands"):
+            sightings = self._finder.find(frame)
+            return Seen(sightings, arm_mask(frame, sightings))
+
+    def locate(self, frame: Frame, hand_mask: Array | None) -> PoseEstimate:
+        with self.costs.of("tracking"):
+            return self.tracker.track(frame, hand_mask)
+
+    def recognise(
+        self, frame: Frame, seen: Seen, pose: PoseEstimate, busy_hands: Collection[int] = ()
+    ) -> Recognised:
+        if pose.world_from_camera is not None:
+            self._world_from_camera = pose.world_from_camera
+        with self.costs.of("hands"):
+            hands = self._lifter.lift(frame, seen.sightings, self._world_from_camera)
+        in_frame = HandsInFrame(frame.time_s, hands, seen.mask)
+        if self.spotter is None:
+            return Recognised(in_frame, [], None)
+        with self.costs.of("gestures"):
+            events = self.spotter.step(frame, pose, hands, busy_hands)
+            return Recognised(in_frame, events, self.spotter.forming)
+
+    def finish(self) -> list[GestureEvent]:
+        return self.spotter.finish() if self.spotter else []
+
+    def close(self) -> None:
+        self._finder.close()
+
+
+def _make_spotter(source: Source, settings: Recognition) -> GestureSpotter | LabelPlayer | None:
+    if settings.gestures == "labels":
+        return LabelPlayer(read_label_spans(source), source.info.name)
+    return (
+        GestureSpotter(ShapeClassifier(settings.model)) if settings.gestures == "detect" else None
+    )

@@ -1,0 +1,40 @@
+"""The recipe of the shipped hand-shape classifier."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from handspace.gestures.classifier import MIRROR, describe
+from handspace.gestures.forms import STANDARD_FORMS
+from handspace.gestures.vocabulary import Shape
+from handspace.training import perceptron
+from handspace.training.examples import Example, vary
+
+_COPIES = 7
+
+
+def train(examples: Sequence[Example], out: Path, seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    copies = list(examples) * _COPIES
+    shapes = np.array([str(example.shape) for example in copies])
+    # An idle hand is idle at any angle, but most real ones hang down, and that is a useful cue.
+    anyhow = (shapes == Shape.OTHER) & (rng.random(len(copies)) < 0.4)
+    pixels = vary(copies, np.where(anyhow, 180.0, 22.0), rng)
+
+    # The shape must not depend on which hand the landmark network takes it for.
+    either_hand = np.where(rng.random((len(copies), 1, 1)) < 0.5, pixels * MIRROR, pixels)
+    shape_network = perceptron.fit(describe(either_hand), shapes, (192, 96), 12, seed)
+
+    known = np.array([example.palm is not None for example in copies])
+    palms = np.array([bool(example.palm) for example in copies])[known]
+    # Mirrored, a right palm has the outline of a right hand's back.
+    inputs = describe(np.concatenate([pixels[known], pixels[known][palms][::3] * MIRROR]))
+    labels = np.append(palms, np.zeros(len(inputs) - len(palms), bool))
+    palm = perceptron.layers_of(perceptron.fit(inputs, labels, (64, 32), 9, seed))
+
+    pictured = [e for e in examples if e.features is not None and e.palm is not None]
+    skin = perceptron.fit_linear(
+        np.array([e.features for e in pictured]), np.array([e.palm for e in pictured])
+    )
+    perceptron.save(out, shape_network, palm, skin, STANDARD_FORMS)
