@@ -3,7 +3,7 @@ uniform sampler2D skin;  // the back beside the palm: brightness, flush, nail
 
 in vec3 lit;
 in vec3 spot;
-in vec3 extras;
+in vec2 extras;
 
 layout(location = 0) out vec4 colour;
 layout(location = 1) out float depth_m;
@@ -17,5 +17,5 @@ void main() {
     vec3 rgb = lit * (1.0 + detail.r) * (1.0 + detail.g * vec3(0.03, -0.24, -0.2));
     rgb = mix(rgb, rgb.r * vec3(1.1, 0.86, 0.82), 0.8 * detail.b);
     colour = vec4(rgb + extras.x * (1.0 + 4.0 * detail.r + detail.b), 1.0);
-    depth_m = extras.z;
+    depth_m = 1.0 / gl_FragCoord.w;
 }

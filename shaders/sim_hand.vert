@@ -6,7 +6,7 @@ const int CASTERS = 17;
 
 uniform mat4 clip_from_hand;
 uniform mat3x4 bones[BONES];        // the top three rows of each bone's matrix
-uniform vec4 casters[2 * CASTERS];  // capsules: two ends, each with the radius in w
+uniform vec4 casters[2 * CASTERS];  // capsules: start and radius, then axis and 1 / length squared
 uniform vec3 eye, up, to_lamp;
 uniform vec3 ambient, key;
 uniform vec3 back_colour, palm_colour, sleeve_colour;
@@ -17,7 +17,27 @@ in vec3 position, normal, bone, weight, flattened;
 
 out vec3 lit;
 out vec3 spot;  // in the skin texture; z is 1 on the palm side and -1 on the back
-out vec3 extras;  // gloss, how far into the sleeve, distance
+out vec2 extras;  // gloss, and how far into the sleeve
+
+// How much of the ambient light and of the lamp's a capsule lets through to a point.
+vec2 shade(vec4 start_radius, vec4 axis_scale, vec3 p, vec3 n) {
+    vec3 start = start_radius.xyz - p, axis = axis_scale.xyz;
+    float radius = start_radius.w, projected = -dot(start, axis);
+
+    vec3 nearest = start + axis * clamp(projected * axis_scale.w, 0.0, 1.0);
+    float inverse = inversesqrt(dot(nearest, nearest));
+    float size = min(radius * inverse, 1.0);
+    float hidden = 0.85 * max(dot(n, nearest) * inverse, 0.0) * size * (0.4 + 0.6 * size);
+
+    // The point of the capsule that is nearest to the line toward the lamp.
+    float slant = dot(axis, to_lamp);
+    float along = (projected + dot(start, to_lamp) * slant) / (dot(axis, axis) - slant * slant + 1e-8);
+    vec3 passing = start + axis * clamp(along, 0.0, 1.0);
+    float ahead = dot(passing, to_lamp);
+    float miss = (length(passing - ahead * to_lamp) - radius) / (0.003 + 0.3 * abs(ahead));
+    float shadow = clamp(0.5 - 0.5 * miss, 0.0, 1.0) * clamp(ahead * 120.0 - 0.4, 0.0, 1.0);
+    return 1.0 - vec2(hidden, shadow);
+}
 
 void main() {
     float into_sleeve = -position.y - cuff;
@@ -30,23 +50,11 @@ void main() {
     vec3 p = vec4(dressed, 1.0) * pose;
     vec3 n = normalize(vec4(normal + vec3(0.0, 0.4 * sleeved * fold, 0.0), 0.0) * pose);
 
-    float open = 1.0, sunlit = 1.0;
-    for (int i = 0; i < CASTERS; i++) {
-        vec3 start = casters[2 * i].xyz - p, axis = casters[2 * i + 1].xyz - casters[2 * i].xyz;
-        float radius = casters[2 * i].w;
-
-        vec3 nearest = start + axis * clamp(-dot(start, axis) / dot(axis, axis), 0.0, 1.0);
-        float inverse = inversesqrt(dot(nearest, nearest));
-        float size = min(radius * inverse, 1.0);
-        open *= 1.0 - 0.85 * max(dot(n, nearest) * inverse, 0.0) * size * sqrt(size);
-
-        // The capsule as the lamp sees it.
-        vec3 a = start - to_lamp * dot(start, to_lamp), b = axis - to_lamp * dot(axis, to_lamp);
-        float along = clamp(-dot(a, b) / (dot(b, b) + 1e-8), 0.0, 1.0);
-        float ahead = dot(start + axis * along, to_lamp);
-        float miss = (length(a + b * along) - radius) / (0.003 + 0.3 * abs(ahead));
-        sunlit *= 1.0 - clamp(0.5 - 0.5 * miss, 0.0, 1.0) * clamp(ahead * 120.0 - 0.4, 0.0, 1.0);
-    }
+    // Written out, because software GL fetches a uniform that a loop indexes once for each vertex.
+    #define ONE(i) shade(casters[2 * (i)], casters[2 * (i) + 1], p, n)
+    #define THREE(i) ONE(i) * ONE(i + 1) * ONE(i + 2)
+    vec2 clear = THREE(0) * THREE(3) * THREE(6) * THREE(9) * THREE(12) * ONE(15) * ONE(16);
+    float open = clear.x, sunlit = clear.y;
 
     vec3 to_eye = normalize(eye - p);
     float facing = max(dot(n, to_eye), 0.0);
@@ -67,5 +75,5 @@ void main() {
     float sheen = sqrt(lit.g * lit.g + gloss * open * open) - lit.g;
     gl_Position = clip_from_hand * vec4(p, 1.0);
     spot = vec3((flattened.xy - skin_square.xy) / skin_square.z, flattened.z);
-    extras = vec3(sheen * (1.0 - sleeved), sleeved, gl_Position.w);
+    extras = vec2(sheen * (1.0 - sleeved), sleeved);
 }

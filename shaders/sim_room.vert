@@ -8,11 +8,9 @@ in vec3 light;  // baked
 
 out vec2 spot;
 out vec3 tint;
-out float distance_m;
 
 void main() {
     gl_Position = clip_from_model * vec4(position, 1.0);
     spot = atlas_pixel / atlas_size;
     tint = light;
-    distance_m = gl_Position.w;
 }

@@ -17,6 +17,7 @@ from handspace.simulator.shapes import (
     sample_attitude,
     sample_chore,
     sample_shape,
+    toward_eyes,
 )
 
 FIRING_DISTANCE_M = 0.06
@@ -77,7 +78,7 @@ def perform(
         release_s = formed_s + gesture.hold_s + rng.uniform(0.5, 1.1)
         span = Span(gesture.number, formed_s, release_s + _RELAXING_S * (1 - _FORMED), formed_s)
     else:
-        span, release_s = _stroke(gesture, parts, formed_s + rng.uniform(0.3, 0.8), tempo, rng)
+        span, release_s = _stroke(gesture, parts, formed_s + rng.uniform(0.35, 0.8), tempo, rng)
 
     for part in parts:
         relaxed = sample_chore(Chore.RELAXED, body.style.build, rng)
@@ -133,12 +134,15 @@ def _stage(body: Body, gesture: Gesture, side: Side, rng: Generator) -> list[_Pa
             break
         length_m = max(0.95 * length_m, SHORTEST_STROKE_M)
         distance_m = min(distance_m + 0.01, 0.5)
-    wish = rng.normal((0.06 * outward(side)[0] * (len(arms) == 1), 0.02), 0.025)
+    wish = rng.normal((body.style.aside_m * outward(side)[0] * (len(arms) == 1), 0.02), 0.025)
     centre[:2] = np.where(low <= high, np.clip(wish, low, high), (low + high) / 2)
-    return [
-        _Part(arm, *pose, *(path + gaze_in_body @ centre))
-        for arm, pose, path in zip(arms, poses, paths, strict=True)
-    ]
+    parts = []
+    for arm, (angles, attitude), path in zip(arms, poses, paths, strict=True):
+        start_m, end_m = path + gaze_in_body @ centre
+        if Shape.THUMB not in gesture.shapes:
+            attitude = toward_eyes(attitude, (start_m + end_m) / 2 * outward(arm.side))
+        parts.append(_Part(arm, angles, attitude, start_m, end_m))
+    return parts
 
 
 def _pose(body: Body, gesture: Gesture, shape: Shape, rng: Generator) -> tuple[Array, Array]:
@@ -147,7 +151,8 @@ def _pose(body: Body, gesture: Gesture, shape: Shape, rng: Generator) -> tuple[A
         shape = Shape.L
     angles = sample_shape(shape, build, rng, body.style.sloppiness)
     if gesture.kind is not Kind.SIGN:
-        return angles, sample_attitude(Facing.SIDE if rng.random() < 0.2 else Facing.BACK, rng)
+        sideways = rng.random() < 0.4 * body.style.sloppiness
+        return angles, sample_attitude(Facing.SIDE if sideways else Facing.BACK, rng)
     if gesture.direction is not None:
         return angles, aim_thumb(angles, build, gesture.direction is Direction.UP, rng)
     backward = gesture.any_side and rng.random() < 0.4

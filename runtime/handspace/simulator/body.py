@@ -27,7 +27,9 @@ _STEPS_HZ = 1.7
 
 
 def zed_mini(width: int = 640, height: int = 360) -> Camera:
-    return Camera.from_fov(width, height, FOV_DEG)
+    """Its view at 16:9. A picture of another shape shows more, never less."""
+    focal = min(width, height * 16 / 9) / 2 / math.tan(math.radians(FOV_DEG) / 2)
+    return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
 
 def outward(side: Side) -> Array:
@@ -48,6 +50,8 @@ class Style:
     """0 is a tripod and 1 a lively head."""
     walking: bool = False
     gaze_down_deg: float = 12.0
+    aside_m: float = 0.06
+    """How far to its own side a single hand is held."""
 
     @classmethod
     def sample(cls, seed: int) -> "Style":

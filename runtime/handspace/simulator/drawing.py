@@ -8,7 +8,7 @@ import numpy as np
 from handspace.geometry import Array, Camera, Pose, invert, transform, unit
 from handspace.hands.hand import FINGERS, Side
 from handspace.render.context import headless_context, load_program
-from handspace.render.projection import NEAR_M, clip_from_camera, gl_bytes
+from handspace.render.projection import clip_from_camera, gl_bytes
 from handspace.simulator.anatomy import HandPose
 from handspace.simulator.body import UP_IN_WORLD
 from handspace.simulator.flesh import FOREARM_BONE, RADII_M, bone_poses, hand_mesh
@@ -21,6 +21,7 @@ from handspace.simulator.skin import SKIN_CORNER_M, SKIN_SPAN_M, Complexion, ski
 _CASTERS = np.array([(f[i], f[i + 1]) for f in FINGERS for i in range(3)] + [(0, 5), (0, 13)])
 _CASTER_RADII_M = np.append(0.9 * RADII_M[:, 1:], [0.011, 0.011])
 _FOREARM_M = np.outer(np.linspace(0, 0.45, 8), (0, -1, 0))
+_BALL_RADII_M = np.array([0.03] * 21 + [0.05, 0.05] + [0.065] * 6)  # together they hold the arm
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +91,16 @@ class Studio:
         camera_from_hand = invert(world_from_camera) @ hand.world_from_hand
         hand_from_world = np.linalg.inv(hand.world_from_hand)
         joints = transform(hand_from_world, hand.joints_in_world_m)
-        if (window := self._window(transform(camera_from_hand, joints), 0.03)) is None:
-            return None
         elbow = transform(hand_from_world, hand.elbow_in_world_m)
         bones = bone_poses(hand.build, hand.angles_deg, elbow)
         forearm = transform(camera_from_hand @ bones[FOREARM_BONE], _FOREARM_M)
-        arm = self._window(forearm, 0.065) or window
-        left, top = np.minimum(window[:2], arm[:2]).tolist()
-        right, bottom = np.maximum(window[2:], arm[2:]).tolist()
+        balls = np.vstack([transform(camera_from_hand, joints), forearm])
+        if (window := self._window(balls, _BALL_RADII_M)) is None:
+            return None
+        left, top, right, bottom = window
 
-        casters = np.dstack([joints[_CASTERS], np.repeat(_CASTER_RADII_M[:, None], 2, axis=1)])
+        starts, axes = joints[_CASTERS[:, 0]], joints[_CASTERS[:, 1]] - joints[_CASTERS[:, 0]]
+        casters = np.column_stack([starts, _CASTER_RADII_M, axes, 1 / (axes**2).sum(axis=1)])
         uniforms = {
             "clip_from_hand": (self._clip_from_camera @ camera_from_hand).T,
             "bones": bones[:, :3],
@@ -123,17 +124,18 @@ class Studio:
             self._hand.render()
             return HandLayer((slice(top, bottom), slice(left, right)), *self._read(viewport))
 
-    def _window(self, points_m: Array, radius_m: float) -> tuple[int, ...] | None:
-        """Left, top, right and bottom of the pixels that balls around the points may touch."""
-        points_m = points_m[points_m[:, 2] > NEAR_M]
-        pixels, margin = (
-            self.camera.project(points_m),
-            1.25 * radius_m * self.camera.fx / points_m[:, 2:],
-        )
+    def _window(self, centres_m: Array, radii_m: Array) -> list[int] | None:
+        """Left, top, right and bottom of the pixels that the balls may touch."""
+        ahead = centres_m[:, 2] > radii_m
+        centres_m, radii_m = centres_m[ahead], radii_m[ahead]
+        pixels = self.camera.project(centres_m)
+        margin = 1.25 * self.camera.fx * (radii_m / centres_m[:, 2])[:, None]
         size = (self.camera.width, self.camera.height)
         low, high = np.clip([pixels - margin, pixels + margin], 0, size).astype(int)
         seen = (high > low).all(axis=1)
-        return (*low[seen].min(axis=0), *high[seen].max(axis=0)) if seen.any() else None
+        return (
+            low[seen].min(axis=0).tolist() + high[seen].max(axis=0).tolist() if seen.any() else None
+        )
 
     def _read(self, viewport: tuple[int, int, int, int]) -> tuple[Array, Array]:
         shape = (viewport[3], viewport[2])

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from handspace.geometry import Array, make_pose, unit
 from handspace.hands.hand import FINGERS, THUMB
@@ -29,7 +31,7 @@ FLAT_DEG = np.array([[48, 0, 0, 0], [12, 0, 0, 0], [0, 0, 0, 0], [-12, 0, 0, 0],
 """The pose in which the skin is painted."""
 # Sculpting half bent halves the stretch of the skin at either extreme.
 _SCULPTED_DEG = FLAT_DEG + np.array([[-8, 24, 12, 15], *[[0, 20, 35, 20]] * 4])
-_CELL_M = 0.0032
+_CELL_M = 0.0035
 _FOREARM_M = 0.45
 _MOST_WRIST_BEND_DEG = 28
 _STARTS = np.array(FINGERS)[:, :3].ravel()
@@ -139,7 +141,7 @@ def _sculpt(points: Array) -> tuple[Array, Array]:
     palm = pad((-22, 20, 8), (-34, 62, 8), 14, 11)  # the heel, under the little finger
     for knuckle, x, radius in zip(knuckles, (13, 3, -6, -14), RADII_M[1:, 0] * 1000, strict=True):
         palm = _blend(palm, pad((x, 12, -1), knuckle, 12.5, radius), 0.007)
-    for a, b in zip(knuckles[:-1], knuckles[1:], strict=True):  # the pads and webs at the fingers
+    for a, b in pairwise(knuckles):  # the pads and webs at the fingers
         palm = _blend(palm, pad(a + np.array([0, 4, 7]), b + np.array([0, 4, 7]), 7.5, 7.5), 0.005)
     girth = np.interp(-points[..., Y], (0, 0.025, 0.08, 0.2, _FOREARM_M), (19, 17.5, 22, 33, 36))
     across = np.maximum(np.abs(points[..., X]) - 0.0095, 0)
@@ -190,7 +192,9 @@ def _surface_net(grid: Array, distances: Array) -> tuple[Array, Array]:
     _, corners = np.unique(np.concatenate(quads), return_inverse=True)
     positions = np.zeros((corners.max() + 1, 3))
     np.add.at(positions, corners, np.concatenate(crossings)[:, None])
-    # Neighbouring triangles in a row share vertices, which the GL's vertex cache then reuses.
-    ordered = corners[np.argsort(corners.min(axis=1), kind="stable")]
-    triangles = ordered[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    return positions / np.bincount(corners.ravel())[:, None], triangles
+    positions /= np.bincount(corners.ravel())[:, None]
+    # With neighbours close together in both lists, GL shades each vertex little more than once.
+    order = KDTree(positions, leafsize=8).indices
+    corners = np.argsort(order)[corners]
+    corners = corners[np.argsort(corners.min(axis=1), kind="stable")]
+    return positions[order], corners[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)

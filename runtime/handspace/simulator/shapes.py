@@ -89,6 +89,11 @@ def sample_attitude(facing: Facing, rng: Generator) -> Array:
     return rng.uniform(low, high)
 
 
+def toward_eyes(attitude_deg: Array, right_hand_m: Array) -> Array:
+    """A hand held to one side is rolled so that the eyes see it as if it were straight ahead."""
+    return attitude_deg + np.array([0, 0, np.degrees(np.arctan2(right_hand_m[X], right_hand_m[Z]))])
+
+
 def orient(attitude_deg: Array, side: Side) -> Array:
     """The hand's axes in a camera's. At zero the fingers point up and the palm faces it."""
     lean, tilt, roll = attitude_deg

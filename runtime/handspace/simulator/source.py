@@ -1,7 +1,6 @@
 """The simulator's camera: a `Source` of frames, with the truth kept beside them."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +15,7 @@ from handspace.simulator.lighting import Light, Lighting
 from handspace.simulator.room import Room, build_room
 from handspace.simulator.sensor import Sensor, smear
 from handspace.simulator.skin import Complexion
-from handspace.simulator.wearer import Moment, Performer, Wearer, frame_times
+from handspace.simulator.wearer import Moment, Performer, Wearer, frame_count, frame_times
 
 _FLESH_M = 0.011
 
@@ -160,13 +159,11 @@ class SimulatedSource:
         fps: float = 30.0,
     ) -> None:
         self.performer, self.setting = performer, setting
-        frames = performer.duration_s * fps
-        count = math.ceil(frames - 1e-6) if math.isfinite(frames) else None
+        count = frame_count(performer.duration_s, fps)
         self.info = SourceInfo("simulator", zed_mini(*size), fps, count, True, True)
 
-    @classmethod
+    @staticmethod
     def of(
-        cls,
         wearer: Wearer,
         size: tuple[int, int] = (640, 360),
         fps: float = 30.0,
@@ -174,20 +171,25 @@ class SimulatedSource:
     ) -> "SimulatedSource":
         """In the room that goes with the wearer's seed."""
         setting = Setting.sample(wearer.seed, light, table=not wearer.style.walking)
-        return cls(wearer, setting, size, fps)
+        return SimulatedSource(wearer, setting, size, fps)
 
     def __iter__(self) -> Iterator[Frame]:
         return (frame for frame, _ in self.with_truth())
 
-    def with_truth(self) -> Iterator[tuple[Frame, Truth]]:
+    def with_truth(self) -> Generator[tuple[Frame, Truth], None, None]:
         photographer, earlier = Photographer(self.info.camera, self.setting.seed), None
         try:
             for index, time_s in enumerate(frame_times(self.performer.duration_s, self.info.fps)):
                 moment = self.performer.at(time_s)
-                yield photographer.shoot(moment, self.setting, index, earlier)
+                yield self._shoot(photographer, index, moment, earlier)
                 earlier = moment
         finally:
             photographer.close()
+
+    def _shoot(
+        self, photographer: Photographer, index: int, moment: Moment, earlier: Moment | None
+    ) -> tuple[Frame, Truth]:
+        return photographer.shoot(moment, self.setting, index, earlier)
 
     def close(self) -> None:
         """Nothing is held between iterations."""

@@ -7,7 +7,14 @@ from handspace.gestures.vocabulary import NO_GESTURE, Direction, Shape
 from handspace.hands.hand import Side
 from handspace.simulator.anatomy import Build, HandPose, X, Y, turn
 from handspace.simulator.body import outward
-from handspace.simulator.shapes import Facing, aim_thumb, orient, sample_attitude, sample_shape
+from handspace.simulator.shapes import (
+    Facing,
+    aim_thumb,
+    orient,
+    sample_attitude,
+    sample_shape,
+    toward_eyes,
+)
 from handspace.simulator.wearer import Moment
 
 
@@ -21,9 +28,11 @@ def sample_still(
         attitude = sample_attitude(facing, rng)
     else:
         attitude = aim_thumb(angles, build, thumb is Direction.UP, rng)
+    centre = rng.uniform((-0.04, -0.02, 0.34), (0.1, 0.02, 0.52))
+    attitude = attitude if thumb else toward_eyes(attitude, centre)
     axes = orient(attitude, side) * build.size
     joints = build.articulate(angles)[0] @ axes.T
-    centre = rng.uniform((-0.04, -0.02, 0.34), (0.1, 0.02, 0.52)) * outward(side)
+    centre *= outward(side)
     camera_from_hand = make_pose(axes, centre - (joints.min(axis=0) + joints.max(axis=0)) / 2)
     pose = make_pose(turn(Y, rng.uniform(0, 360)) @ turn(X, -rng.uniform(0, 25)))
     elbow = transform(pose, np.array([0.2, 0.38, 0.18]) * outward(side))

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import Protocol
 
 import numpy as np
@@ -60,11 +61,12 @@ def label_at(spans: Sequence[Span], time_s: float) -> int:
     return spans[begun - 1].number if begun and time_s <= spans[begun - 1].end_s else NO_GESTURE
 
 
+def frame_count(duration_s: float, fps: float) -> int | None:
+    return max(math.ceil(duration_s * fps - 1e-6), 1) if math.isfinite(duration_s) else None
+
+
 def frame_times(duration_s: float, fps: float) -> Iterator[float]:
-    index = 0
-    while index < duration_s * fps - 1e-6:
-        yield index / fps
-        index += 1
+    return (index / fps for index in islice(count(), frame_count(duration_s, fps)))
 
 
 class Wearer:
@@ -85,6 +87,8 @@ class Wearer:
         self._rng = np.random.default_rng([seed, 2])
         self._body = Body(self.style, self._rng)
         self.spans: list[Span] = []
+        self.turn_ends_s: list[float] = []
+        """When each step of the script is over and the next begins."""
         if seconds is None and not numbers:
             seconds = IDLE_SECONDS
         limit_s = math.inf if seconds is None else seconds
@@ -93,6 +97,7 @@ class Wearer:
         for number in numbers:
             if time_s < limit_s:
                 time_s = self._act(number, time_s)
+                self.turn_ends_s.append(time_s)
         for arm in self._body.arms.values():
             arm.lower(time_s, 0.6)
         time_s += 0.7
