@@ -2,6 +2,7 @@
 // Smooths the objects' layer along its edges, for blending over the camera's picture.
 uniform sampler2D layer;
 uniform vec2 picture_size;
+uniform float smoothing_px;
 out vec4 colour;
 
 void main() {
@@ -11,6 +12,6 @@ void main() {
     vec2 outward = vec2(ivec2(gl_FragCoord.xy) & 1) - 0.5;
     float level = dot(textureLod(layer, here + outward * pixel, 0.0), vec4(0.3, 0.5, 0.2, 1.0));
     vec2 along = vec2(-dFdy(level), dFdx(level));
-    vec2 reach = along / max(length(along), 0.12) * 0.85 * pixel;
+    vec2 reach = along / max(length(along), 0.12) * smoothing_px * pixel;
     colour = 0.5 * (textureLod(layer, here + reach, 0.0) + textureLod(layer, here - reach, 0.0));
 }

@@ -16,7 +16,7 @@ KEYS = {
     "W": "yaw_cw", "S": "yaw_ccw",
     "x": "scale_x_up", "X": "scale_x_down", "y": "scale_y_up", "Y": "scale_y_down",
     "z": "scale_z_up", "Z": "scale_z_down", "+": "scale_up", "-": "scale_down",
-    "b": "bounce", "i": "insert", "l": "lock", "L": "unlock", "Delete": "erase_all",
+    "b": "bounce", "i": "insert", "l": "lock", "L": "unlock", "Del": "erase_all",
     **{str(speed % 10): f"speed_{speed}" for speed in range(1, 11)},
     "n": "select_next", "u": "undo", "U": "redo", "h": "toggle_help",
     "Right": "move_right", "Left": "move_left", "Down": "move_down", "Up": "move_up",

@@ -11,7 +11,7 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.geometry import Array, Pose, invert, unit, wearer_axes
 from handspace.gestures.events import GestureEvent, Phase
-from handspace.gestures.vocabulary import Gesture
+from handspace.gestures.vocabulary import GESTURES, Gesture
 from handspace.hands.hand import HandsInFrame
 from handspace.interaction import commands, desk
 from handspace.interaction.commands import Refusal
@@ -23,7 +23,7 @@ from handspace.interaction.models import OUR_MODELS, Model, load_model
 from handspace.interaction.placement import Placement
 from handspace.interaction.scene import MAX_OBJECTS, Scene, SceneObject
 from handspace.interaction.surfaces import Patches, Supports, guess_up, survey
-from handspace.interaction.view import Message, ShownObject, View
+from handspace.interaction.view import LESSON_S, Message, ShownObject, View
 from handspace.tracking.estimate import PoseEstimate
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,8 @@ class Interaction:
         self._clicked_id: int | None = None
         self._message: Message | None = None
         self._message_s: float | None = None
-        self._help_since_s: float | None = None
+        self._help_shown = False
+        self._lessons_began_s = 0.0
 
     @property
     def scene(self) -> Scene:
@@ -108,6 +109,8 @@ class Interaction:
         """Carry out one of `commands.COMMANDS`, as a key would."""
         if command not in commands.COMMANDS:
             raise ValueError(f"{command!r} is not one of {', '.join(commands.COMMANDS)}")
+        if self._help_shown and command != "toggle_help":
+            self._skip_to_lesson(command)
         self._grabber.let_go()
         with self._refusals_shown():
             pose = self._known_pose() if command in commands.STEPS else np.eye(4)
@@ -229,7 +232,7 @@ class Interaction:
     ) -> None:
         scene = self.scene
         if command == "toggle_help":
-            self._help_since_s = time_s if self._help_since_s is None else None
+            self._help_shown, self._lessons_began_s = not self._help_shown, time_s
         elif command in ("undo", "redo"):
             if not (self._history.undo() if command == "undo" else self._history.redo()):
                 raise Refusal(f"There is nothing to {command}")
@@ -240,6 +243,11 @@ class Interaction:
             scene = commands.apply(command, scene, world_from_wearer)
         self._commit(scene, time_s, step)
         self.say(commands.label(command))
+
+    def _skip_to_lesson(self, command: str) -> None:
+        bound = [self._config.command_for(gesture) for gesture in GESTURES]
+        if command in bound:
+            self._lessons_began_s = self._time_s - bound.index(command) * LESSON_S - 1e-3
 
     def _on_desk_input(self, desk_input: desk.DeskInput, frame: Frame) -> None:
         if isinstance(desk_input, str):
@@ -272,12 +280,14 @@ class Interaction:
     def _view(self, forming: tuple[Gesture, float] | None) -> View:
         if self._message_s is None:
             self._message_s = self._time_s
+        lesson, elapsed_s = divmod(self._time_s - self._lessons_began_s, LESSON_S)
         view = View(
             speed=self.scene.speed,
             selected=self.scene.selected,
             message=self._message if self._time_s - self._message_s < MESSAGE_S else None,
             forming=forming,
-            help_since_s=self._help_since_s,
+            help_shown=self._help_shown,
+            lesson=(GESTURES[int(lesson) % len(GESTURES)], elapsed_s) if self._help_shown else None,
             config=self._config,
         )
         if self._pose is None or self._world_from_room is None:

@@ -1,6 +1,5 @@
 """Meshes and materials: ours from `assets/`, and users' glTF, GLB and OBJ files."""
 
-import logging
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,8 +10,6 @@ import numpy as np
 from handspace.errors import InputError
 from handspace.files import ASSETS
 from handspace.geometry import Array, transform, unit
-
-log = logging.getLogger(__name__)
 
 OUR_MODELS = ("robot", "rocket", "teapot", "toadstool", "ball", "cube")
 MAX_FILE_BYTES = 64_000_000
@@ -134,13 +131,17 @@ def _part(mesh: Any, pose: Array) -> Part:
 
 
 def _with_creases(mesh: Any) -> Any:
-    """Give each corner of each face its own normal: smooth, unless that is far from the face's."""
-    smooth = mesh.vertex_normals[mesh.faces]
-    flat = np.repeat(mesh.face_normals[:, None], 3, axis=1)
-    creased = (smooth * flat).sum(axis=2, keepdims=True) < np.cos(_CREASE_RAD / 2)
+    """Give each corner of each face a normal: the mean over the smooth region that it lies in."""
+    from trimesh.graph import connected_component_labels
+
+    gentle = mesh.face_adjacency[mesh.face_adjacency_angles < _CREASE_RAD]
+    regions = connected_component_labels(gentle, len(mesh.faces))
+    _, fans = np.unique((mesh.faces * len(regions) + regions[:, None]).ravel(), return_inverse=True)
+    sums = np.zeros((len(fans), 3))
+    np.add.at(sums, fans, (mesh.face_angles[..., None] * mesh.face_normals[:, None]).reshape(-1, 3))
     mesh = mesh.copy()
     mesh.unmerge_vertices()
-    mesh.vertex_normals = np.where(creased, flat, smooth).reshape(-1, 3)
+    mesh.vertex_normals = unit(sums[fans])
     return mesh
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from handspace.geometry import Array, transform, unit
-from handspace.hands.hand import INDEX, LITTLE, MIDDLE, PALM, THUMB, WRIST, Hand, Side
+from handspace.hands.hand import INDEX, LITTLE, MIDDLE, PALM, THUMB, WRIST, Hand, Side, palm_size
 from handspace.interaction.scene import Scene, SceneObject
 
 # Gaps between the tips of thumb and index finger, in palm lengths.
@@ -50,7 +50,7 @@ def read_pinch(
     joints = hand.joints_in_world_m
     from_wrist = joints - joints[WRIST]
     normal = np.cross(from_wrist[INDEX[0]], from_wrist[LITTLE[0]])
-    palm_m = np.linalg.norm(from_wrist[MIDDLE[0]])
+    palm_m = palm_size(joints)
     if not (np.isfinite(joints).all() and normal.any() and palm_m > 0):
         return None
     along, normal = unit(from_wrist[list(PALM)].sum(axis=0)), unit(normal)

@@ -112,11 +112,15 @@ class Placement:
         return (np.abs(in_box) < (0.45, 0.35, 0.4)).all(axis=1).sum() <= 1
 
     def _is_alone(self, item: SceneObject) -> bool:
-        return all(
-            np.linalg.norm(np.subtract(item.position, other.position))
-            > 0.45 * (item.extent_m.max() + other.extent_m.max())
-            for other in self.scene.objects
-        )
+        """Neither in another object, nor straight in front of one or behind it."""
+        objects = (item, *self.scene.objects)
+        offsets_m = np.array([other.position for other in objects]) - self._eye
+        sizes_m = np.array([other.extent_m.max() for other in objects])
+        angles = sizes_m / np.linalg.norm(offsets_m, axis=1).clip(_NEAREST_M)
+        apart_m = np.linalg.norm(offsets_m - offsets_m[0], axis=1)
+        apart_rad = np.linalg.norm(unit(offsets_m) - unit(offsets_m[0]), axis=1)
+        clear = (apart_m > 0.45 * (sizes_m + sizes_m[0])) & (apart_rad > 0.3 * (angles + angles[0]))
+        return bool(clear[1:].all())
 
     def _in_picture(self, points: Array, margin: ArrayLike) -> Array:
         pixels = self.camera.project(transform(invert(self.world_from_camera), points))

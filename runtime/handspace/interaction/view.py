@@ -9,6 +9,8 @@ from handspace.gestures.vocabulary import Gesture
 from handspace.interaction.config import Config
 from handspace.interaction.scene import MIN_SPEED, SceneObject
 
+LESSON_S = 2.5
+
 
 @dataclass(frozen=True, eq=False)
 class ShownObject:
@@ -49,6 +51,7 @@ class View:
     cursors: tuple[Cursor, ...] = ()
     forming: tuple[Gesture, float] | None = None
     """The gesture that the hands are making, and how near it is to firing, from 0 to 1."""
-    help_since_s: float | None = None
-    """When the help was opened; None while it is closed."""
+    help_shown: bool = False
+    lesson: tuple[Gesture, float] | None = None
+    """The gesture that the coach shows, and for how many seconds it has done so."""
     config: Config = field(default_factory=Config)

@@ -61,8 +61,7 @@ class Compositor:
                 outline = self._objects.outline_in_world(item)
                 guidance.draw_selection(overlay, frame, world_from_camera, outline, item.locked)
             guidance.draw_cursors(overlay, frame, world_from_camera, view)
-        if view.help_since_s is not None:
-            draw_help(overlay, view, frame.time_s - view.help_since_s)
+        draw_help(overlay, view)
         guidance.draw_status(overlay, view, world_from_camera is not None, caption)
         overlay.flush()
 

@@ -15,25 +15,18 @@ from handspace.render.real_world import RoomLight, occluder_depth_m
 from handspace.render.shadows import shadow_patches
 from handspace.render.tiles import find_tiles, nearest_in_tiles
 
-_VOTE_RADIUS = 0.009  # of the picture's width: about how far depth edges stray
+_VOTE_RADIUS = 0.011  # of the picture's width: about how far depth edges stray
 _TOWARD_LAMP_IN_ROOM = unit(np.array([-0.45, -0.8, -0.45]))
 _HOVER_LIGHT = (0.1, 0.35, 0.45)
-_SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software")
+SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software")
 
 
 class ObjectPass:
-    def __init__(
-        self,
-        gl: moderngl.Context,
-        camera: Camera,
-        target: moderngl.Framebuffer,
-        supersampling: int | None = None,
-    ) -> None:
+    def __init__(self, gl: moderngl.Context, camera: Camera, target: moderngl.Framebuffer) -> None:
         """`target` has one colour texture, which holds the camera's picture before each `draw`."""
-        if supersampling is None:
-            supersampling = (
-                1 if any(n in gl.info["GL_RENDERER"].lower() for n in _SOFTWARE_GL) else 2
-            )
+        # A GPU can afford four samples a pixel. Software GL takes one, and smooths along edges.
+        software = any(name in gl.info["GL_RENDERER"].lower() for name in SOFTWARE_GL)
+        supersampling = 1 if software else 2
         self._gl, self._camera, self._target = gl, camera, target
         self._meshes = Meshes(gl)
         self._light = RoomLight()
@@ -56,6 +49,7 @@ class ObjectPass:
         self._shadows = Quads(
             gl, camera, "shadow.vert", "shadow.frag", centre=3, radius_a=3, radius_b=3, darkness=1
         )
+        set_uniforms(self._resolver.program, smoothing_px=0.85 if software else 0)
         set_uniforms(self._shadows.program, clip_from_camera=self._clip_from_camera)
         set_uniforms(
             self._occluder.program,

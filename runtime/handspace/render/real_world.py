@@ -9,6 +9,7 @@ from handspace.hands.hand import HandsInFrame
 
 _IN_FRONT_OF_ALL_M = 0.01
 _BEHIND_ALL_M = 1000.0
+_MASK_RIM = 0.0125  # of its width
 _LIGHT_SETTLES_S = 0.4
 _USUAL_LUMINANCE = 0.2
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
@@ -21,20 +22,24 @@ def occluder_depth_m(frame: Frame, hands: HandsInFrame | None) -> Array | None:
     """The depth of real things: the frame's own, and the hands' where the frame misses them."""
     if hands is None or hands.mask is None:
         return frame.depth_m
-    size = (frame.camera.width, frame.camera.height)
-    on_hand = cv2.resize(hands.mask, size)
-    left, top, width, height = cv2.boundingRect(on_hand)
+    mask, hand_m = hands.mask, _IN_FRONT_OF_ALL_M
+    # A hand too near to measure has no depth, or the depth of what is behind it.
+    measured = bool(hands.hands) and all(hand.distance_measured for hand in hands.hands)
+    if measured:
+        # The mask only has to fill holes, and its rim is no match for the measured outline.
+        span = 2 * round(_MASK_RIM * mask.shape[1]) + 1
+        mask = cv2.erode(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (span, span)))
+        hand_m = min(float(np.median(hand.joints_in_camera_m[:, 2])) for hand in hands.hands)
+    on_hand = cv2.resize(mask, (frame.camera.width, frame.camera.height))
     if frame.depth_m is None:
-        depth_m = np.full(size[::-1], _BEHIND_ALL_M, np.float32)
+        depth_m = np.full(on_hand.shape, _BEHIND_ALL_M, np.float32)
     else:
         depth_m = frame.depth_m.copy()
+    left, top, width, height = cv2.boundingRect(on_hand)
     region = np.s_[top : top + height, left : left + width]
     unknown = on_hand[region] > 127
-    hand_m = _IN_FRONT_OF_ALL_M
-    # A hand too near to measure has no depth, or the depth of what is behind it.
-    if hands.hands and all(hand.distance_measured for hand in hands.hands):
+    if measured and frame.depth_m is not None:
         unknown &= depth_m[region] == 0
-        hand_m = min(float(np.median(hand.joints_in_camera_m[:, 2])) for hand in hands.hands)
     np.copyto(depth_m[region], hand_m, where=unknown)
     return depth_m
 

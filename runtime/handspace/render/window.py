@@ -18,8 +18,11 @@ from handspace.render.context import GL_REMEDY, GL_VERSION, GlContext, load_prog
 _LARGEST_PX = (1600, 900)
 _NAMED_KEYS = {
     glfw.KEY_RIGHT: "Right", glfw.KEY_LEFT: "Left", glfw.KEY_DOWN: "Down", glfw.KEY_UP: "Up",
-    glfw.KEY_TAB: "Tab", glfw.KEY_DELETE: "Delete",
+    glfw.KEY_TAB: "Tab", glfw.KEY_DELETE: "Del",
 }  # fmt: skip
+
+
+_open_windows: set["Window"] = set()  # GLFW is one for the whole process
 
 
 def display_available() -> bool:
@@ -45,6 +48,7 @@ class Window:
         self._picture_size = np.array([camera.width, camera.height])
         shrink = min(1, *(_LARGEST_PX / self._picture_size))
         self._handle = handle = _create_window(*(self._picture_size * shrink).astype(int).tolist())
+        _open_windows.add(self)
         self._inputs: list[DeskInput] = []
         self._pointer_px = np.zeros(2)
         self._button: int | None = None
@@ -95,6 +99,9 @@ class Window:
     def close(self) -> None:
         self.context.close()
         glfw.destroy_window(self._handle)
+        _open_windows.discard(self)
+        if not _open_windows:
+            glfw.terminate()
 
     def _letterbox(self, size: tuple[int, int]) -> tuple[Array, float]:
         zoom = max(float((size / self._picture_size).min()), 1e-3)
