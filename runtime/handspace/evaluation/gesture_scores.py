@@ -9,11 +9,11 @@ import numpy as np
 
 from handspace.dataset.labels import LabelSpan
 from handspace.geometry import Array
-from handspace.gestures.events import GestureEvent, Phase
 from handspace.gestures.vocabulary import BY_NUMBER, NO_GESTURE
+from handspace.pipeline.gesture_log import GestureRecord
 
 EARLY_S, LATE_S = 0.1, 0.5
-"""A command belongs to a gesture if it fires at most this long before its start or after its end."""
+"""A command belongs to a gesture if it fires within these margins before and after it."""
 _ROUNDING_S = 1e-5
 
 
@@ -23,6 +23,10 @@ class Detection:
     fired_s: float
     start_s: float
     end_s: float
+
+    @classmethod
+    def of(cls, record: GestureRecord) -> "Detection":
+        return cls(record["gesture"], record["time"], record["start"], record["end"])
 
 
 @dataclass(frozen=True)
@@ -43,17 +47,6 @@ class SequenceScore:
     idle_s: float
     idle_commands: int
     """Those that belong to no gesture."""
-
-
-def detections(events: Iterable[GestureEvent]) -> list[Detection]:
-    """One for each gesture that fired. Repeats belong to it, and its last event gives its span."""
-    fired_s: dict[int, float] = {}
-    latest: dict[int, GestureEvent] = {}
-    for event in events:
-        latest[event.serial] = event
-        if event.phase is Phase.FIRED:
-            fired_s[event.serial] = event.time_s
-    return [Detection(e.gesture.number, fired_s[s], e.start_s, e.end_s) for s, e in latest.items()]
 
 
 def _frames(times_s: Array, spans: Iterable[LabelSpan | Detection]) -> Array:

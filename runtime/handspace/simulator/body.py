@@ -136,11 +136,15 @@ class Body:
         pitch += down + 0.6 * stride * math.cos(phase)
         gaze = turn(X, -self.style.gaze_down_deg)
         head = turn(Y, yaw + right) @ gaze @ turn(X, -pitch) @ turn(Z, roll)
-        # The head turns about the neck, which is below and behind the camera. Arms cushion steps.
-        neck = np.array([0, 0.1, -0.1])
-        body_from_camera = make_pose(head, neck - head @ gaze.T @ neck + 0.25 * gait)
+        body_from_camera = self.on_neck(head)
+        body_from_camera[:3, 3] += 0.25 * gait  # the arms cushion each step
         hands = tuple(arm.at(time_s, world_from_body) for arm in self.arms.values())
         return world_from_body @ body_from_camera, hands
+
+    def on_neck(self, head_axes: Array) -> Pose:
+        """The camera in the body's axes. The head turns about a point below and behind it."""
+        neck = np.array([0, 0.1, -0.1])
+        return make_pose(head_axes, neck - head_axes @ turn(X, self.style.gaze_down_deg) @ neck)
 
     def face(self, start_s: float, heading_deg: float) -> float:
         """Turn the shorter way round, the head leading. Returns the time when that is done."""

@@ -14,8 +14,10 @@ _WORKING_DEG = ((0, 25, 110), (40, 70, 185))
 def idle(body: Body, start_s: float, rng: Generator) -> float:
     """Do one everyday thing, and return when it is over."""
     chores: list[Callable[[Body, float, Generator], float]]
-    chores = [_fetch, _type, _wipe, _handle, _talk, _look_around]
-    return chores[rng.choice(len(chores), p=[0.28, 0.15, 0.1, 0.15, 0.12, 0.2])](body, start_s, rng)
+    chores = [_fetch, _type, _wipe, _handle, _talk, _look_around, _rest]
+    return chores[rng.choice(len(chores), p=[0.26, 0.13, 0.09, 0.13, 0.11, 0.16, 0.12])](
+        body, start_s, rng
+    )
 
 
 def _go(arm: Arm, start_s: float, duration_s: float, rng: Generator, inner_m: float = 0.0) -> None:
@@ -104,6 +106,13 @@ def _talk(body: Body, start_s: float, rng: Generator) -> float:
             _shape(body, arm, time_s, Chore.RELAXED, rng)
             time_s += duration_s * rng.uniform(0.9, 1.6)
     return end_s
+
+
+def _rest(body: Body, start_s: float, rng: Generator) -> float:
+    for arm in body.arms.values():
+        arm.lower(start_s + rng.uniform(0, 0.3), 0.8)
+        _shape(body, arm, start_s, Chore.RELAXED, rng)
+    return start_s + rng.uniform(2, 5)
 
 
 def _look_around(body: Body, time_s: float, rng: Generator) -> float:

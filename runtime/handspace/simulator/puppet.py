@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from handspace.geometry import transform
 from handspace.gestures.vocabulary import BY_NUMBER, Shape
 from handspace.hands.hand import Side
 from handspace.simulator.acting import Span, perform
@@ -146,7 +147,7 @@ class Puppet:
         if self._hands == 2:
             place[X] = max(abs(place[X]), 0.08)
         attitude = toward_eyes(self._attitude_deg + np.array([0, pitch_deg, 0]), place)
-        place = turn(X, -pitch_deg - body.style.gaze_down_deg) @ place
+        place = transform(body.on_neck(turn(X, -pitch_deg - body.style.gaze_down_deg)), place)
         duration_s = max(_FOLLOW_S, self._settling_until_s - now_s)
         for order, side in enumerate((Side.RIGHT, Side.LEFT)):
             arm, goal = body.arms[side], place * outward(side)
