@@ -1,0 +1,1 @@
+"""Output to a headset: a side-by-side screen, or OpenXR."""
