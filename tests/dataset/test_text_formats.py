@@ -163,6 +163,7 @@ def test_real_durations_in_place_of_times_are_not_sorted_into_nonsense(real_data
     [
         str,
         str.upper,
+        lambda t: t.replace("\n", "\r"),
         lambda t: "\ufeff" + t.replace("\n", "\r\n"),
         lambda t: t.replace(": ", ":\t "),
     ],
@@ -238,11 +239,11 @@ def test_a_hole_in_the_labels_ends_a_span():
     assert label_spans(labels) == [LabelSpan(3, 0, 0.2), LabelSpan(3, 5, 5.1)]
 
 
-def test_a_label_file_may_cover_several_sequences():
-    file = text("take 1 0.5 0 0 0 0 1\ntake 2 0.5 0 0 0 0 2\n")
-    assert read_labels(file, "Take 2") == [FrameLabel(0.5, None, 2)]
-    with pytest.raises(InputError, match="none is named"):
-        read_labels(file, "take 3")
+def test_no_label_is_lost_for_its_name_or_an_extra_column():
+    named = "take 1 0.5 0 0 0 0 1\ntake_1 0.6 0 0 0 0 2\n"
+    wider = "name,time,x,y,w,h,score,class\na,0.5,0,0,0,0,9,1\na,0.6,0,0,0,0,9,2\n"
+    expected = [FrameLabel(0.5, None, 1), FrameLabel(0.6, None, 2)]
+    assert read_labels(text(named)) == read_labels(text(wider)) == expected
 
 
 def test_a_split_file_as_people_write_it(tmp_path):

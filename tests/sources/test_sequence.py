@@ -315,3 +315,9 @@ def test_a_real_sequence_opens(real_data):
     assert (source.info.frame_count, round(source.info.fps), frame.camera.fx) == (360, 30, 517.3)
     assert 0.5 < np.median(frame.depth_m[frame.depth_m > 0]) < 3
     assert frame.world_from_camera[:3, 3] @ frame.up_in_world == pytest.approx(1.57, abs=0.02)
+
+
+def test_depth_of_another_shape_is_pointed_out(take, caplog):
+    set_depth(take, np.full((36, 64), 1000, np.uint16))
+    assert read_frames(take)[0].depth_m.shape == (48, 64)
+    assert "another shape" in caplog.text

@@ -177,3 +177,9 @@ def test_real_clips_have_the_frames_that_they_announce(real_data):
     for path in (videos / "strokes" / "right_01.mp4", min(videos.glob("isl/**/*.[aA][vV][iI]"))):
         source = open_source(path)
         assert sum(1 for _ in source) == source.info.frame_count > 5
+
+
+def test_a_heic_photo_says_what_to_do(tmp_path):
+    (tmp_path / "IMG_1.HEIC").touch()
+    with pytest.raises(InputError, match="export it as JPEG"):
+        open_source(tmp_path / "IMG_1.HEIC")

@@ -8,7 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from handspace.dataset.rows import Row, TextFile, read_table
-from handspace.errors import InputError
 
 Box = tuple[int, int, int, int]
 """x, y, width and height in pixels from the top left, covering both hands."""
@@ -36,22 +35,15 @@ class LabelSpan:
     end_s: float
 
 
-def read_labels(file: Path | TextFile, sequence_name: str = "") -> list[FrameLabel]:
-    """In order of time. `sequence_name` picks the rows where a file covers several sequences."""
+def read_labels(file: Path | TextFile) -> list[FrameLabel]:
+    """In order of time. The sequence's name is ignored, since folders get renamed."""
     if isinstance(file, Path):
         file = TextFile.read(file)
-    sequences: dict[str, dict[float, FrameLabel]] = {}
+    labels: dict[float, FrameLabel] = {}
     for row in read_table(file, _COLUMNS):
         label = _parse(row)
-        labels = sequences.setdefault(_key(" ".join(row.fields[:-6])).casefold(), {})
         if labels.setdefault(label.time_s, label).gesture != label.gesture:
             raise row.error(f"time {row.fields[-6]} already has another class; keep one row")
-    wanted = _key(sequence_name).casefold()
-    if len(sequences) > 1 and wanted not in sequences:
-        raise InputError(
-            file.path, f"labels {len(sequences)} sequences, and none is named {sequence_name!r}"
-        )
-    labels = sequences.get(wanted) or next(iter(sequences.values()), {})
     return [labels[time_s] for time_s in sorted(labels)]
 
 
@@ -71,13 +63,10 @@ def _parse(row: Row) -> FrameLabel:
     return FrameLabel(row.time_s(-6), box, int(gesture))
 
 
-def _key(sequence_name: str) -> str:
-    return re.sub(r"[\s,;#\"]+", "_", sequence_name) or "sequence"
-
-
 def label_row(sequence_name: str, label: FrameLabel) -> str:
     box = " ".join(str(round(value)) for value in label.box or (0, 0, 0, 0))
-    return f"{_key(sequence_name)} {label.time_s:.6f} {box} {label.gesture}\n"
+    name = re.sub(r'[\s,;#"]+', "_", sequence_name) or "sequence"
+    return f"{name} {label.time_s:.6f} {box} {label.gesture}\n"
 
 
 def relabelled(rows: bytes, span: LabelSpan) -> bytes:

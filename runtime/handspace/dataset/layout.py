@@ -61,7 +61,7 @@ def read_manifest(file: TextFile) -> Manifest:
         }
         if not all(isinstance(flag, bool) for flag in flags.values()):
             raise ValueError("expected true or false")
-        return Manifest(origin and LabelOrigin(origin), up, **flags)
+        return Manifest(LabelOrigin(origin) if origin else None, up, **flags)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise InputError(file.path, f"is damaged ({error}); mend or delete it") from None
 

@@ -1,6 +1,7 @@
 """Colour and depth pictures from bytes. Pillow decodes, as OpenCV prints to standard error."""
 
 import io
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,7 +44,7 @@ def _opened(path: Path, content: bytes) -> Iterator[Image.Image]:
             yield picture
     except Image.DecompressionBombError:
         raise _too_large(path) from None
-    except (OSError, SyntaxError, ValueError, EOFError):
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError, struct.error):
         raise InputError(path, "is cut short, damaged or not a PNG or JPEG picture") from None
 
 
@@ -63,12 +64,16 @@ def decode_colour(path: Path, content: bytes, upright: bool = False) -> Array:
         return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
 
+def _as_uint16(values: Array) -> Array:
+    return values if values.dtype == np.uint16 else values.clip(0, NO_DEPTH).astype(np.uint16)
+
+
 def decode_depth(path: Path, content: bytes) -> Array:
     """The stored values: uint16, uint8 or float32."""
     with _opened(path, content) as picture:
         if picture.mode.startswith("I"):
             depth = _shortcut(picture, content)
-            return np.asarray(picture).astype(np.uint16) if depth is None else depth
+            return _as_uint16(np.array(picture)) if depth is None else depth
         if picture.mode in ("L", "F"):
             return np.array(picture)
         channels = np.asarray(picture.convert("RGB"))

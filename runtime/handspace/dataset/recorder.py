@@ -21,7 +21,8 @@ MAX_BACKLOG_S = 0.7
 MAX_BACKLOG_BYTES = 400 << 20
 DISK_RESERVE_BYTES = 200 << 20
 """Recording stops with this much left, so that the run's other outputs still fit."""
-_ENCODERS = 2
+_ENCODERS = 3
+"""They also wait for the disk and the interpreter, so there are more than the CPU work needs."""
 _LABEL_DELAY_S = 0.6
 """How long a frame's label waits for the hands stage to report its box."""
 _BOX_REACH_S = 0.1
@@ -59,12 +60,14 @@ class Recorder:
             path, info.camera, info.fps, label_origin,
             baseline_m=info.baseline_m or ZED_MINI_BASELINE_M,
         )  # fmt: skip
+        self.folder = self._writer.folder
+        """Where extra files go. For an archive, it is packed on closing."""
         self._labels = _LateLabels(self._writer)
         self._step_s = 1 / info.fps
         self._max_waiting = MAX_BACKLOG_BYTES // (7 * info.camera.width * info.camera.height) or 1
         self._changed = threading.Condition()
         self._waiting: deque[Frame] = deque()
-        self._texts: list[tuple[str, str]] = [(layout.USAGE, usage.HEADER)]
+        self._texts: dict[str, list[str]] = {layout.USAGE: [usage.HEADER]}
         self._boxes: list[tuple[float, Box | None]] = []
         self._spans: list[LabelSpan] = []
         self._first_s: float | None = None
@@ -114,7 +117,7 @@ class Recorder:
         """Adds whole lines to an extra text file of the sequence."""
         with self._changed:
             if not self._closing:
-                self._texts.append((name, rows))
+                self._texts.setdefault(name, []).append(rows)
 
     def close(self) -> None:
         """Stores what is waiting. Raises if the recording had stopped early."""
@@ -130,8 +133,13 @@ class Recorder:
             )
         if failure:
             raise failure
-        if not self.status.problem:
+        try:
             self._writer.close()
+        except OSError as error:
+            problem = (
+                f"could not be packed ({error.strerror}); the recording is whole in this folder"
+            )
+            raise InputError(self._writer.folder, problem) from None
 
     def __enter__(self) -> Self:
         return self
@@ -154,47 +162,49 @@ class Recorder:
             self._writer.close(pack=False)
 
     def _record(self, encoders: ThreadPoolExecutor) -> None:
-        encoding: deque[tuple[Frame, Future[tuple[bytes, bytes]]]] = deque()
+        encoding: deque[tuple[Frame, Future[int]]] = deque()
         while True:
             with self._changed:
                 idle = not self._changed.wait_for(
                     lambda: encoding or self._waiting or self._closing, _LABEL_DELAY_S
                 )
-                while self._waiting and len(encoding) < _ENCODERS:
-                    frame = self._waiting.popleft()
-                    encoding.append((frame, encoders.submit(self._writer.encode, frame)))
+                room = min(_ENCODERS - len(encoding), len(self._waiting))
+                frames = [self._waiting.popleft() for _ in range(room)]
                 texts, boxes, spans = self._texts, self._boxes, self._spans
-                self._texts, self._boxes, self._spans = [], [], []
-                finished = self._closing and not encoding
+                self._texts, self._boxes, self._spans = {}, [], []
+                finished = self._closing and not (encoding or frames)
                 ripe_s = float("inf") if idle or finished else self._newest_s - _LABEL_DELAY_S
                 self._changed.notify_all()
-            for name, rows in texts:
-                self._writer.append(name, rows)
+            for frame in frames:
+                self._writer.admit(frame)
+                encoding.append((frame, encoders.submit(self._writer.write_pictures, frame)))
+            for name, rows in texts.items():
+                self._writer.append(name, "".join(rows))
             self._labels.update(boxes, spans, ripe_s)
             if finished:
                 return
             if encoding:
-                frame, pictures = encoding.popleft()
-                self._store(frame, *pictures.result())
+                frame, written = encoding.popleft()
+                self._list(frame, written.result())
 
-    def _store(self, frame: Frame, colour_png: bytes, depth_png: bytes) -> None:
-        free_bytes = shutil.disk_usage(self._writer.folder).free - DISK_RESERVE_BYTES
-        if free_bytes < 0:
-            self._labels.update([], [], float("inf"))
-            raise OSError("the disk is full")
-        self._writer.write_frame(frame, colour_png, depth_png)
+    def _list(self, frame: Frame, picture_bytes: int) -> None:
+        self._writer.list_frame(frame)
         self._labels.unlabelled_s.append(frame.time_s)
         if self._first_s is None:
             self._first_s = frame.time_s
         seconds = frame.time_s - self._first_s + self._step_s
-        written = self.status.bytes_written + len(colour_png) + len(depth_png)
+        written = self.status.bytes_written + picture_bytes
+        free_bytes = room_bytes = shutil.disk_usage(self._writer.folder).free - DISK_RESERVE_BYTES
         if self._writer.folder != self._writer.path:
-            free_bytes = max(free_bytes - written, 0) // 2  # packing needs the size again
+            room_bytes = (free_bytes - written) // 2  # packing needs the size again
         with self._changed:
             self.status = replace(
                 self.status, frames=self._writer.frames, seconds=seconds, bytes_written=written,
-                time_left_s=free_bytes * seconds / written,
+                time_left_s=max(room_bytes, 0) * seconds / written,
             )  # fmt: skip
+        if free_bytes < 0:
+            self._labels.update([], [], float("inf"))
+            raise OSError("the disk is full")
 
 
 class _LateLabels:

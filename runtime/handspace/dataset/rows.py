@@ -79,7 +79,7 @@ def read_table(file: TextFile, columns: Sequence[str] = ()) -> Iterator[Row]:
     """The rows of a table with numbers in it, without its title and header.
 
     `columns` has a pattern for each column's name. Where a header or a comment above the rows
-    names them all in another order, fields are put into the order of `columns`.
+    names them all, fields are put into the order of `columns`, and further ones are left out.
     """
     lines = file.text.splitlines()
     order: list[int] | None = None
@@ -93,8 +93,8 @@ def read_table(file: TextFile, columns: Sequence[str] = ()) -> Iterator[Row]:
                 if len(headings) > _MAX_HEADINGS:
                     break
                 continue
-            order = _column_order(lines[: row.line - 1], columns)
-        if len(order) == len(row.fields):
+            order, width = _column_order(lines[: row.line - 1], columns)
+        if width == len(row.fields):
             row = replace(row, fields=tuple(row.fields[column] for column in order))
         yield row
     if order is None and len(headings) > 1:
@@ -108,16 +108,12 @@ def _split(text: str) -> tuple[str, ...]:
     return tuple(filter(None, fields))
 
 
-def _column_order(heading: list[str], columns: Sequence[str]) -> list[int]:
+def _column_order(heading: list[str], columns: Sequence[str]) -> tuple[list[int], int]:
+    """Where each column is, and how many the header has; 0 if no line names them all."""
     for text in reversed(heading):
         without_units = re.sub(r"\[[^][]*]|\([^()]*\)|#", " ", text)
         names = [re.sub(r"[\W_]", "", name).lower() for name in _split(without_units)]
-        order = [
-            place
-            for pattern in columns
-            for place, name in enumerate(names)
-            if re.fullmatch(pattern, name)
-        ]
-        if names and len(order) == len(columns) and sorted(order) == list(range(len(names))):
-            return order
-    return []
+        places = [[n for n, name in enumerate(names) if re.fullmatch(c, name)] for c in columns]
+        if columns and all(len(found) == 1 for found in places):
+            return [found[0] for found in places], len(names)
+    return [], 0

@@ -53,6 +53,10 @@ class StoredSequence:
             return replace(file, text=file.text[: file.text.rfind("\n") + 1])
         return file
 
+    def extra(self, name: str) -> bytes | None:
+        """Any file of the sequence, if it is there."""
+        return None if self._storage.size(name) is None else self._storage.read(name)
+
     def _read_frames(self) -> list[FrameFiles]:
         if file := self.table(*layout.ASSOCIATION_NAMES):
             frames = read_associations(file)
@@ -111,10 +115,11 @@ class StoredSequence:
         return (0, 0, 1) if re.search(r"freiburg[123]|(\b|_)fr[123](\b|_)", self._names) else None
 
     def labels(self) -> list[FrameLabel] | None:
-        if (file := self.table(*layout.LABEL_NAMES)) is None:
+        """Those during the frames; None where there is no label file, or an empty one."""
+        file = self.table(*layout.LABEL_NAMES)
+        if file is None or not (labels := read_labels(file)):
             return None
-        labels = read_labels(file, self.name)
-        if labels and not self._overlaps(labels[0].time_s, labels[-1].time_s):
+        if not (labels := [one for one in labels if self._overlaps(one.time_s, one.time_s)]):
             raise InputError(file.path, "its times lie outside the frames'; use the frames' clock")
         return labels
 

@@ -27,6 +27,8 @@ def read_split(path: Path) -> list[Path]:
             sequences[found] = None
         elif sequences or row.fields[0].lower().removesuffix("_name") not in _HEADINGS:
             raise row.error(f"there is no sequence {row.fields[0]!r} beside this file")
+    if not sequences:
+        raise InputError(path, "lists no sequences; give one a row")
     return list(sequences)
 
 

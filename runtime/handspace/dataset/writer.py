@@ -61,31 +61,38 @@ class SequenceWriter:
         self.append(layout.POSES, trajectory.HEADER)
 
     def write(self, frame: Frame, gesture: int = 0, box: Box | None = None) -> None:
-        """Adds a frame and its label."""
-        self.write_frame(frame, *self.encode(frame))
+        """Adds a frame and its label, through the four steps below."""
+        self.admit(frame)
+        self.write_pictures(frame)
+        self.list_frame(frame)
         self.write_label(FrameLabel(frame.time_s, box, gesture))
 
-    def encode(self, frame: Frame) -> tuple[bytes, bytes]:
-        """The colour and depth PNGs. This is the slow part, and any thread may do it."""
+    def admit(self, frame: Frame) -> None:
+        time_s = round(frame.time_s, 6)
+        if time_s <= self._last_time_s or frame.camera != self._camera:
+            raise ValueError("a sequence's frames have one camera, and times that rise")
+        self._last_time_s = time_s
+        self._note(frame)
+
+    def write_pictures(self, frame: Frame) -> int:
+        """The slow step, which several threads may take at once. Returns the bytes written."""
         if frame.depth_m is None:
             depth = np.zeros(frame.rgb.shape[:2], np.uint16)
         else:
             depth = depth_to_units(frame.depth_m, self._units)
-        return encode_png(frame.rgb), encode_png(depth)
+        files = _files(frame)
+        pictures = {files.colour: encode_png(frame.rgb), files.depth: encode_png(depth)}
+        try:
+            return sum((self.folder / str(name)).write_bytes(png) for name, png in pictures.items())
+        except OSError:
+            for name in pictures:
+                (self.folder / str(name)).unlink(missing_ok=True)
+            raise
 
-    def write_frame(self, frame: Frame, colour_png: bytes, depth_png: bytes) -> None:
-        """Adds a frame whose label is not known yet."""
-        time_s = round(frame.time_s, 6)
-        if time_s <= self._last_time_s or frame.camera != self._camera:
-            raise ValueError("a sequence's frames have one camera, and times that rise")
-        self._note(frame)
-        files = FrameFiles(time_s, f"rgb/{time_s:.6f}.png", f"depth/{time_s:.6f}.png")
-        self._write_picture(files.colour, colour_png)
-        self._write_picture(str(files.depth), depth_png)
-        self.append(layout.POSES, trajectory.pose_row(time_s, frame.world_from_camera))
-        # Last, so that every listed frame is whole.
-        self.append(layout.ASSOCIATIONS, association_row(files))
-        self._last_time_s = time_s
+    def list_frame(self, frame: Frame) -> None:
+        """After its pictures, so that every listed frame is whole."""
+        self.append(layout.POSES, trajectory.pose_row(frame.time_s, frame.world_from_camera))
+        self.append(layout.ASSOCIATIONS, association_row(_files(frame)))
         self.frames += 1
 
     def write_label(self, label: FrameLabel) -> None:
@@ -104,20 +111,12 @@ class SequenceWriter:
         """Adds rows to a text file of the sequence: all of them or, on a full disk, none."""
         if name not in self._tables:
             self._tables[name] = (self.folder / name).open("ab", buffering=0)
-        table, rest = self._tables[name], rows.encode(errors="replace")
-        start = table.tell()
+        table, content, written = self._tables[name], rows.encode(errors="replace"), 0
         try:
-            while rest:
-                rest = rest[table.write(rest) :]
+            while written < len(content):
+                written += table.write(content[written:])
         except OSError:
-            table.truncate(table.seek(start))
-            raise
-
-    def _write_picture(self, name: str, content: bytes) -> None:
-        try:
-            (self.folder / name).write_bytes(content)
-        except OSError:
-            (self.folder / name).unlink(missing_ok=True)
+            table.truncate(table.tell() - written)
             raise
 
     def _note(self, frame: Frame) -> None:
@@ -173,6 +172,10 @@ class SequenceWriter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _files(frame: Frame) -> FrameFiles:
+    return FrameFiles(frame.time_s, f"rgb/{frame.time_s:.6f}.png", f"depth/{frame.time_s:.6f}.png")
 
 
 def _anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:

@@ -29,6 +29,8 @@ def open_source(path: Path | str, options: SourceOptions = SourceOptions()) -> S
         return SequenceSource(path, options)
     if is_photo(path):
         return PhotoSource(path, options)
+    if path.suffix.lower() in (".heic", ".heif", ".avif"):  # FFmpeg would show one tile of it
+        raise InputError(path, "is in a photo format that is not supported; export it as JPEG")
     from handspace.sources.video import VideoSource  # loading FFmpeg takes a while
 
     return VideoSource(path, options)
@@ -38,7 +40,9 @@ def read_frame_labels(source: Source) -> list[FrameLabel]:
     if not isinstance(source, SequenceSource):
         raise InputError(source.info.name, f"has no labels; only a sequence has {layout.LABELS}")
     if (labels := source.stored.labels()) is None:
-        raise InputError(source.stored.path, f"has no labels; add {layout.LABELS} to it")
+        raise InputError(
+            source.stored.path, f"has no labels; add {layout.LABELS} with a row a frame"
+        )
     return labels
 
 

@@ -41,6 +41,11 @@ class SequenceSource:
         calibration = given or stored.calibration()
         rgb, depth = self._first_pictures()
         self._lens = Lens.calibrated(calibration, rgb.shape[1], rgb.shape[0])
+        if depth is not None and abs(_aspect(depth) / _aspect(rgb) - 1) > 0.03:
+            _log.warning(
+                "%s: depth has another shape than colour and is stretched to fit; the two must"
+                " show the same view", stored.path,
+            )  # fmt: skip
         self._depth_type = None if depth is None else depth.dtype
         self.depth_units_per_metre = None if depth is None else self._depth_scale(options, given)
         self._trajectory = stored.trajectory() if options.read_poses else None
@@ -126,6 +131,10 @@ class SequenceSource:
 
     def close(self) -> None:
         self.stored.close()
+
+
+def _aspect(picture: Array) -> float:
+    return picture.shape[1] / picture.shape[0]
 
 
 def _frame_rate(steps_s: Array) -> float:

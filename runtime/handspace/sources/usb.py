@@ -18,7 +18,7 @@ _FIRST_FRAME_TRIES = 5
 
 
 class _Device:
-    frame_count = None
+    frame_count, skipped_frames = None, 0
 
     def __init__(self, number: int, size: tuple[int, int], fps: int, pixel_format: str) -> None:
         self._number = number
@@ -73,6 +73,10 @@ class _File:
         self.fps, self.frame_count = info.fps, info.frame_count
         self._frames = iter(self._source)
 
+    @property
+    def skipped_frames(self) -> int:
+        return self._source.skipped_frames
+
     def read(self) -> tuple[float, Array]:
         if (frame := next(self._frames, None)) is None:
             raise EOFError
@@ -98,7 +102,7 @@ class UsbCamera(LiveCamera):
 
     def _grab(self, index: int) -> Frame:
         frame = self._frame(index, *self._pictures.read())
-        self.status = ""
+        self.status, self.skipped_frames = "", self._pictures.skipped_frames
         return frame
 
     def _release(self) -> None:

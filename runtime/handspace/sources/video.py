@@ -55,6 +55,8 @@ class VideoSource:
                     raise InputError(self._path, "has no video in a codec that can be decoded")
                 check_size(self._path, stream.width, stream.height)
                 yield container, stream
+        except PermissionError:
+            raise InputError(self._path, "cannot be read: Permission denied") from None
         except av.FFmpegError:
             raise InputError(
                 self._path,
