@@ -1,6 +1,5 @@
 """Has the simulator perform the vocabulary, for the coach and for the chart in the docs."""
 
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -30,11 +29,12 @@ def hands_in_use(moment):
 
 def performer(gesture):
     """A tidy wearer, who uses the right hand where one is enough."""
-    for seed in count():
+    for seed in range(100):
         wearer = Wearer(seed, [gesture.number], style=Style(head_motion=0, sloppiness=0))
         sides = [hand.side for hand in hands_in_use(wearer.at(wearer.spans[0].start_s))]
         if len(sides) == len(gesture.shapes) and Side.RIGHT in sides:
             return wearer
+    raise LookupError(f"no simulated wearer makes {gesture.name} in full view")
 
 
 def coach_poses(gesture, wearer):

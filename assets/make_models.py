@@ -1,4 +1,4 @@
-"""Writes the GLB models beside this file. Axes are glTF's: y up, the front toward +z."""
+"""Writes our models beside this file. They are drawn here with y up and the front toward +z."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -7,7 +7,6 @@ import numpy as np
 import trimesh
 from scipy.interpolate import make_interp_spline
 from scipy.spatial.transform import Rotation
-from trimesh.visual.material import PBRMaterial
 
 from handspace.geometry import unit
 
@@ -166,28 +165,20 @@ def cube():
             yield lathe(profile, paint, rows=2, turn_deg=turn)
 
 
-def to_scene(sheets):
+def to_arrays(sheets):
     by_paint = defaultdict(list)
     for paint, *geometry in sheets:
         by_paint[paint].append(geometry)
-    scene = trimesh.Scene()
-    for (colour, metallic, roughness, glow), group in by_paint.items():
+    arrays = {"version": 1, "paints": []}
+    for i, ((colour, *finish), group) in enumerate(by_paint.items()):
         points, normals, faces = zip(*group, strict=True)
         points, faces = trimesh.util.append_faces(points, faces)
-        linear = (np.array(list(bytes.fromhex(colour))) / 255) ** 2.2
-        mesh = trimesh.Trimesh(points, faces, vertex_normals=np.vstack(normals), process=False)
-        material = PBRMaterial(
-            baseColorFactor=[*linear, 1.0],
-            metallicFactor=metallic,
-            roughnessFactor=roughness,
-            emissiveFactor=linear * glow,
-        )
-        mesh.visual = trimesh.visual.TextureVisuals(material=material)
-        scene.add_geometry(mesh, geom_name=colour)
-    return scene
+        arrays["paints"].append([*(np.array(list(bytes.fromhex(colour))) / 255) ** 2.2, *finish])
+        arrays[f"vertices_{i}"] = np.float32(np.array([points, np.vstack(normals)]) * (1, -1, -1))
+        arrays[f"triangles_{i}"] = np.uint16(faces)
+    return arrays
 
 
 if __name__ == "__main__":
     for model in (robot, rocket, teapot, toadstool, ball, cube):
-        path = Path(__file__).with_name(f"{model.__name__}.glb")
-        to_scene(model()).export(path, include_normals=True)
+        np.savez_compressed(Path(__file__).with_name(model.__name__), **to_arrays(model()))

@@ -222,7 +222,7 @@ def holding():
         share = np.mean(np.array(held)[times_s > Pincher.STILL_S])
         rows.append([seed, f"{share:.0%}", f"{jitter_mm:.2f}", f"{1e3 * strayed.max():.1f}"])
     print(
-        "A simulated hand holds a ball, through our hand tracker, whose results come 3 frames late\n"
+        "A simulated hand holds a ball, through our hand tracker, whose results are 3 frames late\n"
     )
     table(["Wearer", "Frames held", "Still: jitter, mm RMS", "Head at 90°/s: worst slip, mm"], rows)
 

@@ -28,6 +28,7 @@ def test_a_stroke_moves_2_cm_times_the_speed(way, direction):
     stage = Stage()
     stage.do(f"move_{way}", "speed_7", f"move_{way}")
     assert stage.item.position == approx(BOX.position + direction * 0.16)
+    assert stage.view.heading == approx(direction) and stage.wait(1.5).heading is None
 
 
 @pytest.mark.parametrize(

@@ -43,11 +43,11 @@ def test_a_far_object_stays_behind_the_fingers():
 
 def test_fingers_may_loosen_and_parting_them_leaves_no_nudge():
     stage = grabbed()
-    stage.wait(0.1, pinching(CENTRE + 0.01 * Y, gap_m=0.03))
+    stage.wait(0.1, pinching(CENTRE + 0.01 * Y, gap_m=0.024))
     assert holding(stage)
     stage.wait(0.1, pinching(CENTRE + 0.02 * Y, gap_m=0.06))
     assert not holding(stage) and stage.item.position == approx(CENTRE)
-    stage.wait(0.3, pinching(CENTRE, gap_m=0.03))
+    stage.wait(0.3, pinching(CENTRE, gap_m=0.024))
     assert not holding(stage) and stage.view.objects[0].hovered
 
 

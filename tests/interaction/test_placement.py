@@ -40,7 +40,7 @@ def test_inserted_objects_stand_upright_and_apart_where_the_wearer_looks(up):
         assert np.linalg.norm(np.subtract(a.position, b.position)) > 0.1
 
 
-@pytest.mark.parametrize(("depth_m", "back_m"), [(1.2, 1.2), (0.35, 0.35), (0, 0.63), (None, 0.63)])
+@pytest.mark.parametrize(("depth_m", "back_m"), [(1.2, 1.2), (0.35, 0.35), (0, 0.53), (None, 0.53)])
 def test_the_first_object_is_selected_and_before_any_wall(depth_m, back_m):
     stage = Stage(scene=None)
     stage.frame = grey_frame(depth_m)

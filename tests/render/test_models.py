@@ -8,7 +8,7 @@ from pytest import approx
 from trimesh.visual.material import PBRMaterial
 
 from handspace.errors import InputError
-from handspace.interaction import models
+from handspace.interaction import mesh_files, models
 from handspace.interaction.models import load_model
 from interaction.staging import BOX, Stage, grey_frame
 from render.drawing import drawn
@@ -85,7 +85,7 @@ def test_inserted_objects_take_the_users_model_in_proportion(tmp_path):
     trimesh.creation.box((300, 150, 30)).export(tmp_path / "a.glb")
     stage = Stage(scene=None, models=[load_model(tmp_path / "a.glb")])
     stage.step()
-    assert stage.item.size_m == approx((0.12, 0.06, 0.012))
+    assert stage.item.size_m == approx((0.1, 0.05, 0.01))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_inserted_objects_take_the_users_model_in_proportion(tmp_path):
     ids=lambda value: str(value)[:20],
 )
 def test_a_bad_model_is_refused_in_one_line(tmp_path, monkeypatch, name, content, named):
-    monkeypatch.setattr(models, "MAX_TRIANGLES", 10)
+    monkeypatch.setattr(mesh_files, "MAX_TRIANGLES", 10)
     monkeypatch.setattr(models, "MAX_FILE_BYTES", 2000)
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=named) as refusal:

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock, call
 
 import av
 import numpy as np
@@ -134,3 +135,12 @@ def test_the_window_shows_the_picture_and_reports_keys_and_mouse(display, render
             inputs += windowed.poll_inputs()
         assert inputs == [Click((50, 60)), Drag((20, 5)), "move_right", "redo", "erase_all"]
         assert windowed.quit_requested
+
+        windowed.steer(controls := Mock())
+        xdotool("mousemove 80 120 key w click 4 key Return")
+        while len(controls.mock_calls) < 6 and time.monotonic() < deadline_s:
+            assert windowed.poll_inputs() == []
+        assert controls.mock_calls == [
+            call.point(0.25, 0.5), call.press("w"), call.release("w"), call.scroll(1),
+            call.press("Enter"), call.release("Enter"),
+        ]  # fmt: skip

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from handspace.interaction.scene import BOX_CORNERS, floats
 from handspace.interaction.view import View
 from handspace.render import objects
 from handspace.render.renderer import Renderer
+from handspace.sources.open import open_source
 from handspace.tracking.estimate import PoseEstimate
 from interaction.staging import BOX, CAMERA, grey_frame, pinching, table_depth_m, turned
 from render.drawing import centroid, drawn, opacity
@@ -140,3 +142,15 @@ def test_a_lost_hand_vanishes(renderer):
 
     assert np.array_equal(picture(0), picture(0.1)) and (picture(0) != 128).any()
     assert (picture(1) == 128).all()
+
+
+def test_on_real_footage_a_carton_hides_part_of_an_object(real_data, red_box):
+    frame = next(islice(open_source(real_data / "rgbd" / "tum_fr1_rpy_a"), 130, None))
+    item = replace(BOX, model=red_box, position=(0.52, 0.42, 0.88), size_m=(0.1, 0.15, 0.22))
+    with Renderer(frame.camera) as renderer:
+        whole, hidden = (
+            (drawn(renderer, f, item, head=frame.world_from_camera) == (255, 0, 0)).all(axis=2)
+            for f in (replace(frame, depth_m=None), frame)
+        )
+    assert 0.2 < hidden.sum() / whole.sum() < 0.9
+    assert whole[200, 235] and not hidden[200, 235]

@@ -34,6 +34,7 @@ def models():
     view = View(
         shown,
         speed=3,
+        heading=np.array([1.0, 0, 0]),
         selected=shown[2].item,
         message=Message("The object is locked", is_refusal=True),
         forming=(BY_NAME["erase_all"], 0.6),

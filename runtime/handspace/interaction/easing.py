@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from handspace.geometry import Array, unit
 from handspace.interaction.scene import Scene, SceneObject, floats
 
 EASE_S = 0.25
 BOUNCE_PERIOD_S = 0.8
+_HEADING_SHOWN_S = 1.2
 _HOP = 0.6  # of its height, for an object with nowhere to fall
 _NEWBORN_SCALE = 0.05
 
@@ -60,6 +62,14 @@ class Easing:
             object_id: replace(glide, origin=change(glide.origin), target=change(glide.target))
             for object_id, glide in self._glides.items()
         }
+
+    def heading(self, object_id: int | None, time_s: float) -> Array | None:
+        """The way that an object has just been sent, in the world."""
+        glide = None if object_id is None else self._glides.get(object_id)
+        if glide is None or time_s - glide.start_s > _HEADING_SHOWN_S:
+            return None
+        shift_m = np.subtract(glide.target.position, glide.origin.position)
+        return unit(shift_m) if np.linalg.norm(shift_m) > 0.005 else None
 
     def at(self, time_s: float) -> list[tuple[SceneObject, float]]:
         """Each object, and how fully it bounces, from 0 to 1."""

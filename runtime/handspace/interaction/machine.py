@@ -296,6 +296,7 @@ class Interaction:
             view,
             objects=tuple(self._shown(*eased) for eased in self._easing.at(self._time_s)),
             world_from_room=self._world_from_room,
+            heading=self._easing.heading(self.scene.selected_id, self._time_s),
             cursors=self._grabber.cursors,
         )
 

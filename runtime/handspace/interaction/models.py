@@ -1,49 +1,21 @@
-"""Meshes and materials: ours from `assets/`, and users' glTF, GLB and OBJ files."""
+"""The models that objects show: ours from `assets/`, and users' own."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from handspace.errors import InputError
 from handspace.files import ASSETS
-from handspace.geometry import Array, transform, unit
+from handspace.geometry import Array
+from handspace.interaction.mesh import Material, Part
 
 OUR_MODELS = ("robot", "rocket", "teapot", "toadstool", "ball", "cube")
 MAX_FILE_BYTES = 64_000_000
-MAX_TRIANGLES = 500_000
-MAX_TEXTURE_PX = 2048
 _SUFFIXES = (".glb", ".gltf", ".obj")
 _THINNEST = 0.01
-_CREASE_RAD = np.radians(40)
 _DIRECTIONS = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
-_OURS_FROM_Y_UP = np.diag([1.0, -1.0, -1.0, 1.0])
-
-
-@dataclass(frozen=True, eq=False)
-class Material:
-    """As glTF has it. Colours are linear; maps are RGBA, with the row of v = 0 first."""
-
-    metallic: float = 0.0
-    roughness: float = 0.6
-    glow: tuple[float, ...] = (0.0, 0.0, 0.0)
-    alpha_cutoff: float = 0.0
-    two_sided: bool = True
-    colour_map: Array | None = None
-    surface_map: Array | None = None
-    glow_map: Array | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    positions: Array
-    normals: Array
-    colours: Array
-    uvs: Array
-    triangles: Array
-    material: Material
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +32,7 @@ class Model:
 
 def load_model(name_or_path: str | Path) -> Model:
     if name_or_path in OUR_MODELS:
-        return _load(str(name_or_path), ASSETS / f"{name_or_path}.glb", 0)
+        return _our_model(name_or_path)
     path = Path(name_or_path).expanduser()
     if not path.is_file():
         raise InputError(path, f"no such file; name one, or one of {', '.join(OUR_MODELS)}")
@@ -68,30 +40,34 @@ def load_model(name_or_path: str | Path) -> Model:
         raise InputError(path, "is not .glb, .gltf or .obj; export it as one of those")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(path, f"is over {MAX_FILE_BYTES // 10**6} MB; simplify the model")
-    return _load(str(path.resolve()), path, path.stat().st_mtime_ns)
+    return _users_model(path.resolve(), path.stat().st_mtime_ns)
+
+
+@cache
+def _our_model(name: str) -> Model:
+    """Stored as plain arrays by `assets/make_models.py`, so that starting needs no mesh library."""
+    parts = []
+    with np.load(ASSETS / f"{name}.npz") as stored:
+        for i, (*rgb, metallic, roughness, glow) in enumerate(stored["paints"].tolist()):
+            positions, normals = stored[f"vertices_{i}"].astype(float)
+            colours = np.tile([*rgb, 1], (len(positions), 1))
+            material = Material(metallic, roughness, tuple(glow * c for c in rgb), two_sided=False)
+            uvs = np.zeros((len(positions), 2))
+            parts.append(Part(positions, normals, colours, uvs, stored[f"triangles_{i}"], material))
+    return _normalised(name, parts)
 
 
 @lru_cache(maxsize=32)
-def _load(name: str, path: Path, _version: int) -> Model:
-    import trimesh  # slow to import
+def _users_model(path: Path, _modified_ns: int) -> Model:
+    from handspace.interaction.mesh_files import read_parts  # trimesh is slow to import
 
-    try:
-        scene = trimesh.load_scene(path, process=False)
-        nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
-        placed = [(_OURS_FROM_Y_UP @ pose, scene.geometry[mesh]) for pose, mesh in nodes]
-        placed = [(p, m) for p, m in placed if isinstance(m, trimesh.Trimesh) and len(m.faces)]
-        if sum(len(mesh.faces) for _, mesh in placed) > MAX_TRIANGLES:
-            raise InputError(path, f"has over {MAX_TRIANGLES:,} triangles; simplify the model")
-        parts = [_part(mesh, pose) for pose, mesh in placed if np.linalg.det(pose)]
-    except InputError:
-        raise
-    except Exception as error:  # a damaged file can raise anything in trimesh
-        reason = " ".join(f"{type(error).__name__}: {error}".split())[:120]
-        raise InputError(path, f"cannot be read ({reason}); export it again, as GLB") from error
+    return _normalised(str(path), read_parts(path))
 
+
+def _normalised(name: str, parts: list[Part]) -> Model:
     points = np.concatenate([np.empty((0, 3)), *(p.positions[p.triangles.ravel()] for p in parts)])
     if not (len(points) and np.isfinite(points).all() and np.ptp(points, axis=0).any()):
-        raise InputError(path, "holds no usable triangles; export it again, uncompressed")
+        raise InputError(name, "holds no usable triangles; export it again, uncompressed")
     sides, centre = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
     for part in parts:
         part.positions[:] = (part.positions - centre) / sides.max()
@@ -99,76 +75,3 @@ def _load(name: str, path: Path, _version: int) -> Model:
     extremes = np.unique(points[[(points @ way).argmax() for way in _DIRECTIONS]], axis=0)
     proportions = np.maximum(sides / sides.max(), _THINNEST)
     return Model(name, tuple(parts), proportions, radius, (extremes - centre) / sides.max())
-
-
-def _part(mesh: Any, pose: Array) -> Part:
-    # trimesh keeps a file's own normals in its cache, and would otherwise round off every edge.
-    if "vertex_normals" not in mesh._cache:
-        mesh = _with_creases(mesh)
-    visual, count = mesh.visual, len(mesh.vertices)
-    colours, uvs, material = np.ones((count, 4)), np.zeros((count, 2)), Material()
-    if visual.kind == "texture":
-        mapped = visual.uv is not None and len(visual.uv) == count
-        uvs = np.nan_to_num(visual.uv[:, :2]) if mapped else uvs
-        tint, material = _material(visual.material, mapped)
-        colours *= tint
-        if (painted := visual.vertex_attributes.get("color")) is not None:
-            full = np.iinfo(painted.dtype).max if painted.dtype.kind == "u" else 1
-            colours[:, : painted.shape[1]] *= painted / full
-    elif visual.kind is None:
-        colours[:, :3] = 0.6
-    else:
-        colours = visual.vertex_colors / 255
-    mirrored = np.linalg.det(pose) < 0
-    return Part(
-        positions=transform(pose, np.array(mesh.vertices)),
-        normals=unit(np.nan_to_num(mesh.vertex_normals) @ np.linalg.inv(pose[:3, :3])),
-        colours=colours,
-        uvs=np.array(uvs),
-        triangles=np.array(mesh.faces[:, ::-1] if mirrored else mesh.faces),
-        material=material,
-    )
-
-
-def _with_creases(mesh: Any) -> Any:
-    """Give each corner of each face a normal: the mean over the smooth region that it lies in."""
-    from trimesh.graph import connected_component_labels
-
-    gentle = mesh.face_adjacency[mesh.face_adjacency_angles < _CREASE_RAD]
-    regions = connected_component_labels(gentle, len(mesh.faces))
-    _, fans = np.unique((mesh.faces * len(regions) + regions[:, None]).ravel(), return_inverse=True)
-    sums = np.zeros((len(fans), 3))
-    np.add.at(sums, fans, (mesh.face_angles[..., None] * mesh.face_normals[:, None]).reshape(-1, 3))
-    mesh = mesh.copy()
-    mesh.unmerge_vertices()
-    mesh.vertex_normals = unit(sums[fans])
-    return mesh
-
-
-def _material(source: Any, mapped: bool) -> tuple[Array, Material]:
-    def picture(image: Any) -> Array | None:
-        if image is None or not mapped:
-            return None
-        image = image.convert("RGBA")
-        image.thumbnail((MAX_TEXTURE_PX, MAX_TEXTURE_PX))
-        return np.ascontiguousarray(np.asarray(image)[::-1])
-
-    def given(value: Any, default: Any) -> Any:
-        return default if value is None else value
-
-    if hasattr(source, "diffuse"):  # an OBJ's material
-        colour_map = picture(source.image)
-        tint = source.diffuse / 255 if colour_map is None else np.ones(4)
-        roughness = (2 / (max(source.glossiness, 0) + 2)) ** 0.25
-        return tint, Material(roughness=roughness, colour_map=colour_map)
-    cutoffs = {"MASK": given(source.alphaCutoff, 0.5), "BLEND": 0.05}
-    return given(source.baseColorFactor, np.full(4, 255)) / 255, Material(
-        metallic=given(source.metallicFactor, 1.0),
-        roughness=given(source.roughnessFactor, 1.0),
-        glow=tuple(given(source.emissiveFactor, (0.0, 0.0, 0.0))),
-        alpha_cutoff=cutoffs.get(source.alphaMode, 0.0),
-        two_sided=bool(source.doubleSided),
-        colour_map=picture(source.baseColorTexture),
-        surface_map=picture(source.metallicRoughnessTexture),
-        glow_map=picture(source.emissiveTexture),
-    )

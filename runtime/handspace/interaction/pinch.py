@@ -9,9 +9,10 @@ from handspace.geometry import Array, transform, unit
 from handspace.hands.hand import INDEX, LITTLE, MIDDLE, PALM, THUMB, WRIST, Hand, Side, palm_size
 from handspace.interaction.scene import Scene, SceneObject
 
-# Gaps between the tips of thumb and index finger, in palm lengths.
-CLOSES_AT, OPENS_AT, HOVERS_AT = 0.27, 0.45, 0.7
-_UNCURLED = 1.05  # from wrist to index tip; in a fist the tips touch too
+# Gaps between the tips of thumb and index finger, in palm lengths. A real pinch measures up to
+# 0.2, since the joints lie inside the fingers, and a relaxed hand from 0.3.
+CLOSES_AT, OPENS_AT, HOVERS_AT = 0.21, 0.34, 0.6
+_UNCURLED = 1.0  # from wrist to index tip; in a fist the tips touch too
 NEAR_MARGIN_M = 0.03
 _AIM_MARGIN_M = 0.01
 

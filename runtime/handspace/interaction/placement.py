@@ -12,7 +12,7 @@ from handspace.interaction.models import Model
 from handspace.interaction.scene import BOX_CORNERS, Scene, SceneObject, floats
 from handspace.interaction.surfaces import Patches, surface_under
 
-FLOATING_DISTANCE_M = 0.6
+FLOATING_DISTANCE_M = 0.5
 """With no surface in reach."""
 _NEAREST_M, _FIRST_REACH_M, _GAZE_REACH_M = 0.25, 2.0, 6.0
 _GAZE_CONE = np.cos(np.radians(10))

@@ -47,6 +47,8 @@ class View:
     """Right, down and away, level and fixed in the world. Light and shadows go by them."""
     speed: int = MIN_SPEED
     selected: SceneObject | None = None
+    heading: Array | None = None
+    """The way that the selected object has just been sent, in the world."""
     message: Message | None = None
     cursors: tuple[Cursor, ...] = ()
     forming: tuple[Gesture, float] | None = None

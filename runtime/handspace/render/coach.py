@@ -29,7 +29,7 @@ def _poses(name: str) -> Array | None:
 
 
 def draw_coach(overlay: Overlay, gesture: Gesture, elapsed_s: float, box: Array) -> None:
-    """Fits the whole performance into `box`: left, top, right, bottom. Taught gestures have none."""
+    """Fits the performance into `box`: left, top, right, bottom. Taught gestures have none."""
     if (poses := _poses(gesture.name)) is None:
         return
     rays = poses[..., :2] / poses[..., 2:]

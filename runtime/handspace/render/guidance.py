@@ -7,7 +7,7 @@ from handspace.geometry import Array, Pose, invert, transform, unit
 from handspace.hands.hand import BONES, TIPS, HandsInFrame
 from handspace.interaction.commands import label
 from handspace.interaction.view import View
-from handspace.render.overlay import AMBER, CYAN, GREY, WHITE, Overlay
+from handspace.render.overlay import AMBER, CYAN, GREY, WHITE, Colour, Overlay
 from handspace.render.projection import NEAR_M
 
 _RING = np.sin(np.linspace(0, 2 * np.pi, 17)[:, None] + (np.pi / 2, 0))
@@ -30,23 +30,29 @@ def draw_hands(overlay: Overlay, frame: Frame, pose: Pose | None, hands: HandsIn
         overlay.lines(np.tile(pixels[list(TIPS)], 2), 2.6 * radius_px, CYAN)
 
 
-def draw_selection(
-    overlay: Overlay, frame: Frame, pose: Pose, outline: Array, locked: bool
-) -> None:
+def draw_selection(overlay: Overlay, frame: Frame, pose: Pose, view: View, outline: Array) -> None:
     """Brackets around the selected object or, when it is out of view, an arrow toward it."""
-    colour, radius_px = AMBER if locked else CYAN, overlay.text_px / 16
+    colour, em_px = AMBER if view.selected and view.selected.locked else CYAN, overlay.text_px
     pixels, size = _project(frame, pose, outline), np.array([overlay.width, overlay.height])
-    margin_px = overlay.text_px / 3
-    low, high = np.fmin.reduce(pixels) - margin_px, np.fmax.reduce(pixels) + margin_px
-    if (high > 0).all() and (low < size).all():
-        corners = np.where(_INWARD > 0, low, high)
-        tips = corners + _INWARD * np.eye(2) * min(overlay.text_px * 0.7, (high - low).min() / 3)
-        overlay.outlined(np.dstack(np.broadcast_arrays(corners, tips)), radius_px, colour)
+    low, high = np.fmin.reduce(pixels) - em_px / 3, np.fmax.reduce(pixels) + em_px / 3
+    if not ((high > 0).all() and (low < size).all()):
+        way = unit(transform(invert(pose), outline.mean(axis=0))[:2] + 1e-6)
+        _draw_chevron(overlay, size / 2 + way * (size / 2 - (em_px, 3 * em_px)), way, colour)
         return
-    way = unit(transform(invert(pose), outline.mean(axis=0))[:2] + 1e-6)
-    tip = size / 2 + way * (size / 2 - (overlay.text_px, 3 * overlay.text_px))
-    wings = tip - (way + np.outer((1, -1), (-way[1], way[0]))) * overlay.text_px * 0.5
-    overlay.outlined([(*tip, *wing) for wing in wings], 1.5 * radius_px, colour)
+    corners = np.where(_INWARD > 0, low, high)
+    tips = corners + _INWARD * np.eye(2) * min(em_px * 0.7, (high - low).min() / 3)
+    overlay.outlined(np.dstack(np.broadcast_arrays(corners, tips)), em_px / 16, colour)
+    if view.heading is not None:
+        # A 2 cm step is easy to miss. Depth is drawn on the slant: away is up and to the right.
+        way = unit(view.heading @ pose[:3, :3] @ [(1, 0), (0, 1), (0.5, -0.5)])
+        rim = (low + high) / 2 + way * (high - low) / 2 / max(np.abs(way).max(), 1e-6)
+        for step in (0.8, 1.5, 2.2):
+            _draw_chevron(overlay, rim + way * step * em_px, way, colour)
+
+
+def _draw_chevron(overlay: Overlay, tip: Array, way: Array, colour: Colour) -> None:
+    wings = tip - (way + np.outer((1, -1), (-way[1], way[0]))) * overlay.text_px * 0.6
+    overlay.outlined([(*tip, *wing) for wing in wings], overlay.text_px / 10, colour)
 
 
 def draw_cursors(overlay: Overlay, frame: Frame, pose: Pose, view: View) -> None:

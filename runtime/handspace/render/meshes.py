@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from handspace.errors import InputError
 from handspace.geometry import Array
-from handspace.interaction.models import Material, Model, Part, load_model
+from handspace.interaction.mesh import Material, Part
+from handspace.interaction.models import Model, load_model
 from handspace.render.batches import fill, set_uniforms
 from handspace.render.context import load_program
 

@@ -20,8 +20,9 @@ _LINEAR_FROM_SRGB = np.array(
 
 def occluder_depth_m(frame: Frame, hands: HandsInFrame | None) -> Array | None:
     """The depth of real things: the frame's own, and the hands' where the frame misses them."""
+    depth_m = frame.occluding_depth_m
     if hands is None or hands.mask is None:
-        return frame.depth_m
+        return depth_m
     mask, hand_m = hands.mask, _IN_FRONT_OF_ALL_M
     # A hand too near to measure has no depth, or the depth of what is behind it.
     measured = bool(hands.hands) and all(hand.distance_measured for hand in hands.hands)
@@ -31,10 +32,7 @@ def occluder_depth_m(frame: Frame, hands: HandsInFrame | None) -> Array | None:
         mask = cv2.erode(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (span, span)))
         hand_m = min(float(np.median(hand.joints_in_camera_m[:, 2])) for hand in hands.hands)
     on_hand = cv2.resize(mask, (frame.camera.width, frame.camera.height))
-    if frame.depth_m is None:
-        depth_m = np.full(on_hand.shape, _BEHIND_ALL_M, np.float32)
-    else:
-        depth_m = frame.depth_m.copy()
+    depth_m = np.full(on_hand.shape, _BEHIND_ALL_M, "f4") if depth_m is None else depth_m.copy()
     left, top, width, height = cv2.boundingRect(on_hand)
     region = np.s_[top : top + height, left : left + width]
     unknown = on_hand[region] > 127

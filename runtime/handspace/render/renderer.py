@@ -14,7 +14,7 @@ from handspace.interaction.view import View
 from handspace.render.compositor import Compositor
 from handspace.render.context import headless_context
 from handspace.render.video import VideoWriter
-from handspace.render.window import Window
+from handspace.render.window import Controls, Window
 from handspace.tracking.estimate import PoseEstimate
 
 
@@ -63,6 +63,11 @@ class Renderer:
     def poll_inputs(self) -> list[DeskInput]:
         """Keys and mouse actions since the last call, for `Interaction.step`."""
         return self._window.poll_inputs() if self._window else []
+
+    def steer(self, controls: Controls) -> None:
+        """From now on the window's keys and pointer go to `controls`, not to `poll_inputs`."""
+        if self._window:
+            self._window.steer(controls)
 
     @property
     def quit_requested(self) -> bool:

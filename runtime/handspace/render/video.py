@@ -43,6 +43,7 @@ class VideoWriter:
         codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
         codec.colorspace, codec.color_primaries, codec.color_trc = _BT601, _BT709, _SRGB
         codec.time_base = self._stream.time_base = Fraction(1, _TICKS_PER_S)
+        self._container.start_encoding()
         self._frame_ticks = round(_TICKS_PER_S / fps)
         self._start_s = 0.0
         self._tick: int | None = None

@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import glfw
 import moderngl
@@ -18,11 +18,25 @@ from handspace.render.context import GL_REMEDY, GL_VERSION, GlContext, load_prog
 _LARGEST_PX = (1600, 900)
 _NAMED_KEYS = {
     glfw.KEY_RIGHT: "Right", glfw.KEY_LEFT: "Left", glfw.KEY_DOWN: "Down", glfw.KEY_UP: "Up",
-    glfw.KEY_TAB: "Tab", glfw.KEY_DELETE: "Del",
+    glfw.KEY_TAB: "Tab", glfw.KEY_DELETE: "Del", glfw.KEY_ENTER: "Enter",
+    glfw.KEY_KP_ENTER: "Enter", glfw.KEY_BACKSPACE: "Backspace", glfw.KEY_SPACE: " ",
 }  # fmt: skip
 
 
 _open_windows: set["Window"] = set()  # GLFW is one for the whole process
+
+
+class Controls(Protocol):
+    """Takes the raw input. Keys are lower-case characters, or names such as Up and MouseLeft."""
+
+    def press(self, key: str) -> None: ...
+
+    def release(self, key: str) -> None: ...
+
+    def point(self, across: float, down: float) -> None:
+        """From 0 to 1 over the picture."""
+
+    def scroll(self, notches: float) -> None: ...
 
 
 def display_available() -> bool:
@@ -96,6 +110,28 @@ class Window:
         inputs, self._inputs = self._inputs, []
         return inputs
 
+    def steer(self, controls: Controls) -> None:
+        def send(name: str | None, action: int) -> None:
+            if name is not None and action != glfw.REPEAT:
+                (controls.press if action == glfw.PRESS else controls.release)(name)
+
+        def on_key(_: Any, key: int, scancode: int, action: int, _modifiers: int) -> None:
+            if key == glfw.KEY_ESCAPE:
+                glfw.set_window_should_close(self._handle, True)
+            send(_NAMED_KEYS.get(key) or glfw.get_key_name(key, scancode), action)
+
+        def on_button(_: Any, button: int, action: int, _modifiers: int) -> None:
+            send("MouseLeft" if button == glfw.MOUSE_BUTTON_LEFT else "MouseRight", action)
+
+        def on_pointer(_: Any, x: float, y: float) -> None:
+            controls.point(*(self._in_picture(x, y) / self._picture_size).tolist())
+
+        glfw.set_char_callback(self._handle, None)
+        glfw.set_key_callback(self._handle, on_key)
+        glfw.set_mouse_button_callback(self._handle, on_button)
+        glfw.set_cursor_pos_callback(self._handle, on_pointer)
+        glfw.set_scroll_callback(self._handle, lambda _, _sideways, up: controls.scroll(up))
+
     def close(self) -> None:
         self.context.close()
         glfw.destroy_window(self._handle)
@@ -106,6 +142,10 @@ class Window:
     def _letterbox(self, size: tuple[int, int]) -> tuple[Array, float]:
         zoom = max(float((size / self._picture_size).min()), 1e-3)
         return (size - self._picture_size * zoom) / 2, zoom
+
+    def _in_picture(self, x: float, y: float) -> Array:
+        corner, zoom = self._letterbox(glfw.get_window_size(self._handle))
+        return ((x, y) - corner) / zoom
 
     def _on_typed(self, key: str | None) -> None:
         if key in KEYS:
@@ -127,8 +167,7 @@ class Window:
             self._inputs.append(Click((self._pointer_px[0], self._pointer_px[1])))
 
     def _on_pointer(self, _: Any, x: float, y: float) -> None:
-        corner, zoom = self._letterbox(glfw.get_window_size(self._handle))
-        before, self._pointer_px = self._pointer_px, ((x, y) - corner) / zoom
+        before, self._pointer_px = self._pointer_px, self._in_picture(x, y)
         if self._button is not None:
             x_px, y_px = self._pointer_px - before
             self._inputs.append(Drag((x_px, y_px), turning=self._button != glfw.MOUSE_BUTTON_LEFT))
