@@ -1,75 +1,121 @@
 """A whole run, from a source to the picture. The commands and users' programs share it."""
 
 import logging
-import time
+import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import asdict, replace
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from handspace.errors import HandspaceError, InputError
-from handspace.files import refuse_overwrite
-from handspace.frame import Frame, Source
+from handspace.frame import Source
 from handspace.gestures.events import GestureEvent, Phase
 from handspace.gestures.vocabulary import BY_NAME
-from handspace.interaction.config import load_config
-from handspace.interaction.machine import Interaction
-from handspace.interaction.models import load_model
-from handspace.interaction.scene_file import Autosave, read_scene, write_scene
-from handspace.pipeline import run_folder
-from handspace.pipeline.gesture_log import GestureLog
-from handspace.pipeline.live import LiveRun
-from handspace.pipeline.perception import Perception
-from handspace.pipeline.replay import locate_all, until
+from handspace.interaction.config import Config, load_config
+from handspace.interaction.scene import Scene
+from handspace.interaction.scene_file import read_scene
+from handspace.pipeline.guide import Guide
+from handspace.pipeline.opening import SIMULATOR, files_named, open_named
+from handspace.pipeline.outputs import check_outputs
+from handspace.pipeline.run import Mode, Run
 from handspace.pipeline.settings import Outputs, Recognition
+from handspace.pipeline.start import Start, read_start
 from handspace.pipeline.update import Update
-from handspace.render.renderer import Renderer
 from handspace.render.window import display_available
+from handspace.sources.live import LiveCamera
+from handspace.sources.options import CameraOptions, SourceOptions
+from handspace.sources.sequence import SequenceSource
 
-Handler = Callable[[GestureEvent], object]
+GestureHandler = Callable[[GestureEvent], object]
+FrameHandler = Callable[[Update], object]
 log = logging.getLogger(__name__)
 
 
 class App:
+    """Opens its source at once, and closes it after `run`. Handlers run on `run`'s thread."""
+
     def __init__(
         self,
-        source: Source,
-        recognition: Recognition = Recognition(),  # noqa: B008
-        outputs: Outputs = Outputs(),  # noqa: B008
+        source: str | Path | Source = "zed",
+        *,
         objects: Sequence[Path | str] = (),
-        config: Path | None = None,
+        config: Path | Config | None = None,
+        recognition: Recognition | None = None,
+        outputs: Outputs | None = None,
+        camera: CameraOptions | None = None,
+        reading: SourceOptions | None = None,
+        guide: Guide | None = None,
+        as_recorded: bool = False,
     ) -> None:
-        """New objects take the models in `objects` in turn. The run closes `source`."""
-        self._source, self._recognition, self._outputs = source, recognition, outputs
-        _check_outputs(outputs, source)
-        settings = load_config(config)
-        self.interaction = Interaction(
-            settings if recognition.gestures == "detect" else settings.without_grabbing(),
-            read_scene(outputs.scene) if outputs.scene and outputs.scene.exists() else None,
-            [load_model(str(model)) for model in objects],
-        )
-        self.caption: Callable[[Frame], str | None] = lambda frame: None
-        self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
-        self._frame_handlers: list[Callable[[Update], object]] = []
-        self._gesture_log = GestureLog()
-        self._folder: run_folder.RunFolder | None = None
-        self._stopping = False
-        self._shown_frames = 0
+        """`source` is a camera's name, "sim", a sequence or video, or a `Source` of your own.
 
-    def on(self, gesture_name: str) -> Callable[[Handler], Handler]:
-        """Decorates a function to call, on the main thread, each time that the gesture fires."""
+        New objects take the models in `objects` in turn. `guide` prompts a recording's gestures.
+        """
+        recognition, outputs = recognition or Recognition(), outputs or Outputs()
+        camera, reading = camera or CameraOptions(), reading or SourceOptions()
+        window = display_available() if outputs.window is None else outputs.window
+        self._outputs, self._guide = replace(outputs, window=window), guide
+        named = files_named(source) if isinstance(source, str | Path) else []
+        others = [config, recognition.model, reading.calibration, outputs.rig, *objects]
+        check_outputs(outputs, [*named, *(Path(p) for p in others if isinstance(p, str | Path))])
+        start = _fresh_start(recognition, outputs, config, objects)
+        self.interaction = start.interaction()
+        with ExitStack() as opened:
+            self._is_realtime = source == SIMULATOR
+            if isinstance(source, str | Path):
+                camera = replace(camera, right_eye=camera.right_eye or outputs.display != "window")
+                if recognition.pose == "track":
+                    reading = replace(reading, read_poses=False)
+                source = open_named(source, camera, reading, driven=window or guide is not None)
+            opened.callback(source.close)
+            if not as_recorded:
+                start = _suited_to(source, start, outputs)
+            elif isinstance(source, SequenceSource):
+                scratch = Path(opened.enter_context(tempfile.TemporaryDirectory()))
+                start = read_start(source.stored, scratch, recognition)
+                self.interaction = start.interaction()
+            else:
+                raise InputError(source.info.name, "is no sequence; leave out --as-recorded")
+            self._opened = opened.pop_all()
+        self.source: Source = source
+        self.caption = ""
+        """Shown at the top of the picture."""
+        self._start, self._as_recorded = start, as_recorded
+        self._gesture_handlers: defaultdict[str, list[GestureHandler]] = defaultdict(list)
+        self._frame_handlers: list[FrameHandler] = []
+        self._stopping = False
+
+    @property
+    def scene(self) -> Scene:
+        """Assigning to it is one step that the wearer can undo."""
+        return self.interaction.scene
+
+    @scene.setter
+    def scene(self, scene: Scene) -> None:
+        self.interaction.edit(scene)
+
+    def do(self, command: str) -> None:
+        """Carries out a command, such as "insert" or "scale_up", as its gesture would."""
+        self.interaction.run(command)
+
+    def say(self, text: str) -> None:
+        """Shows a message for a moment."""
+        self.interaction.say(text)
+
+    def on(self, gesture_name: str) -> Callable[[GestureHandler], GestureHandler]:
+        """Decorates a function to call each time that the gesture fires, after its own command."""
         if gesture_name not in BY_NAME:
             raise HandspaceError(f"{gesture_name!r} is none of {', '.join(BY_NAME)}")
 
-        def register(handler: Handler) -> Handler:
-            self._handlers[gesture_name].append(handler)
+        def register(handler: GestureHandler) -> GestureHandler:
+            self._gesture_handlers[gesture_name].append(handler)
             return handler
 
         return register
 
-    def on_frame(self, handler: Callable[[Update], object]) -> Callable[[Update], object]:
+    def on_frame(self, handler: FrameHandler) -> FrameHandler:
         """Decorates a function to call after each picture."""
         self._frame_handlers.append(handler)
         return handler
@@ -78,106 +124,66 @@ class App:
         """Ends the run after this picture. Any thread or signal handler may call it."""
         self._stopping = True
 
-    def run(self, realtime: bool = False, seconds: float | None = None) -> dict[str, Any]:
-        """Returns the run's metrics. A live camera always runs in real time."""
-        source, outputs, info = self._source, self._outputs, self._source.info
-        window = display_available() if outputs.window is None else outputs.window
-        with ExitStack() as opened:
-            opened.callback(source.close)
-            perception = opened.enter_context(closing(Perception(source, self._recognition)))
-            log.info("Hands run on %s", {"cpu": "the CPU", "cuda": "CUDA"}[perception.device])
-            with perception.costs.starting("render"):
-                renderer = Renderer(info.camera, window, outputs.video, info.fps)
-            opened.enter_context(renderer)
-            self._folder = run_folder.RunFolder(outputs.folder) if outputs.folder else None
-            frames, live = until(source, seconds), None
-            if realtime or info.is_live:
-                live = LiveRun(frames, info, perception, lambda: self.interaction.busy_hands)
-            started_s = time.monotonic()
-            try:
-                updates = live.updates() if live else self._every_frame(frames, perception)
-                with closing(updates):
-                    self._show_all(updates, perception, renderer)
-            finally:
-                metrics = self._metrics(perception, live, time.monotonic() - started_s)
-                self._finish(perception, live, metrics)
-        return metrics
+    def run(self, seconds: float | None = None, realtime: bool | None = None) -> dict[str, Any]:
+        """Returns what `metrics.json` holds. `seconds` is of the source's own time.
 
-    def _every_frame(
-        self, frames: Iterable[Frame], perception: Perception
-    ) -> Generator[Update, None, None]:
-        with closing(locate_all(frames, perception)) as stream:
-            for at in stream:
-                got = perception.recognise(at.frame, at.seen, at.pose, self.interaction.busy_hands)
-                yield Update(
-                    at.frame, at.pose, at.arrived_s, [at.pose], got.hands, got.events, got.forming
-                )
+        Cameras, headsets and recordings always run in real time, and "sim" does by default.
+        """
+        with self._opened:
+            mode = self._mode(self._is_realtime if realtime is None else realtime)
+            run = Run(self.source, self._start, self.interaction, self._outputs, self._guide)
+            return run.play(mode, seconds, lambda: self.caption, self._after)
 
-    def _show_all(
-        self, updates: Iterable[Update], perception: Perception, renderer: Renderer
-    ) -> None:
-        autosave = Autosave(self._outputs.scene) if self._outputs.scene else None
-        for update in updates:
-            frame, pose, hands = update.frame, update.pose, update.hands
-            self._log(update)
-            with perception.costs.of("interaction"):
-                inputs = renderer.poll_inputs()
-                view = self.interaction.step(
-                    frame, pose, hands, update.events, inputs, update.forming
-                )
-            with perception.costs.of("render"):
-                renderer.draw(frame, pose, view, hands, update.notice or self.caption(frame))
-            if update.arrived_s is not None:
-                self._shown_frames += 1
-                perception.costs.add_latency(time.monotonic() - update.arrived_s)
+    def close(self) -> None:
+        """For an app that is not run after all."""
+        self._opened.close()
+
+    def _mode(self, realtime: bool) -> Mode:
+        if self._as_recorded:
+            return Mode.AS_RECORDED
+        outputs = self._outputs
+        worn = outputs.display == "openxr" or (outputs.display == "stereo" and outputs.window)
+        is_camera = self.source.info.is_live or isinstance(self.source, LiveCamera)
+        return Mode.REALTIME if realtime or worn or is_camera or outputs.recording else Mode.REPLAY
+
+    def _after(self, update: Update | None) -> bool:
+        """Returns whether to go on."""
+        if update is not None:
             for event in update.events:
-                for handler in self._handlers[event.gesture.name] * (event.phase is Phase.FIRED):
-                    handler(event)
+                if event.phase is Phase.FIRED:
+                    for handler in self._gesture_handlers[event.gesture.name]:
+                        handler(event)
             for frame_handler in self._frame_handlers:
                 frame_handler(update)
-            if autosave:
-                autosave.update(self.interaction.scene, frame.time_s)
-            if self._stopping or renderer.quit_requested:
-                return
-
-    def _log(self, update: Update) -> None:
-        if self._folder:
-            self._folder.add_gestures(self._gesture_log.add(update.events))
-            for pose in update.tracked:
-                self._folder.add_pose(pose)
-
-    def _metrics(
-        self, perception: Perception, live: LiveRun | None, seconds: float
-    ) -> dict[str, Any]:
-        frames = live.captured_frames if live else self._shown_frames
-        stages = ("tracking", "hands", "gestures", "interaction", "render")
-        return {
-            "frames": frames,
-            "fps": round(self._shown_frames / seconds, 2),
-            "dropped": frames - self._shown_frames,
-            "skipped": self._source.skipped_frames,
-            "latency_ms": perception.costs.latency_ms(),
-            "cpu_ms": perception.costs.cpu_ms(frames, *stages),
-            "settings": asdict(replace(self._recognition, device=perception.device))
-            | {"source": self._source.info.name, "realtime": live is not None},
-        }
-
-    def _finish(
-        self, perception: Perception, live: LiveRun | None, metrics: dict[str, Any]
-    ) -> None:
-        if self._outputs.scene and self._shown_frames:
-            write_scene(self._outputs.scene, self.interaction.scene)
-        if self._folder:
-            poses, events = live.leftovers() if live else ([], [])
-            for pose in poses:
-                self._folder.add_pose(pose)
-            self._folder.add_gestures(self._gesture_log.add(events + perception.finish()))
-            self._folder.finish(self.interaction.scene, metrics)
+        return not self._stopping
 
 
-def _check_outputs(outputs: Outputs, source: Source) -> None:
-    paths = [outputs.folder / name for name in run_folder.FILES] if outputs.folder else []
-    for path in filter(None, [outputs.video, *paths]):
-        if path.resolve() == Path(source.info.name).resolve():
-            raise InputError(path, "is the input too; choose another name for the output")
-        refuse_overwrite(path, outputs.force)
+def _fresh_start(
+    recognition: Recognition,
+    outputs: Outputs,
+    config: Path | Config | None,
+    objects: Sequence[Path | str],
+) -> Start:
+    settings = config if isinstance(config, Config) else load_config(config)
+    scene = read_scene(outputs.scene) if outputs.scene and outputs.scene.exists() else None
+    if recognition.gestures != "detect":
+        settings = settings.without_grabbing()
+    return Start(recognition, settings, tuple(map(str, objects)), scene)
+
+
+def _suited_to(source: Source, start: Start, outputs: Outputs) -> Start:
+    """Settles what depends on the source, so that a replay of its recording decides the same."""
+    info, room_map = source.info, outputs.room_map
+    matches_stereo = info.baseline_m is not None and not info.has_depth
+    keeps_room = room_map is not None and (info.has_depth or matches_stereo)
+    keeps_room &= start.recognition.pose != "recorded"
+    has_map = keeps_room and start.scene is not None and room_map is not None and room_map.exists()
+    if start.scene and start.scene.objects and not has_map and (info.is_live or not info.has_poses):
+        reason = "has no map beside it" if keeps_room else "needs depth to find its room"
+        log.warning("%s %s, so its objects stand relative to the first view", outputs.scene, reason)
+    pose = start.recognition.pose or ("recorded" if info.has_poses else "track")
+    return replace(
+        start, recognition=replace(start.recognition, pose=pose), was_live=info.is_live,
+        room_map=room_map if has_map else None, keeps_room=keeps_room,
+        matches_stereo=matches_stereo,
+    )  # fmt: skip

@@ -47,7 +47,7 @@ class Costs:
     def latency_ms(self) -> dict[str, float]:
         values, counts = zip(*(self._latencies_ms or {0.0: 1}).items(), strict=True)
         p50, p99 = np.percentile(values, (50, 99), weights=counts, method="inverted_cdf")
-        return {"p50": float(p50), "p99": float(p99)}
+        return {"p50": float(p50), "p99": float(p99), "max": max(values)}
 
 
 def _threads_cpu_s() -> dict[int, float]:

@@ -1,179 +1,191 @@
-"""Real time: threads for capture, tracking and gestures, none of which the picture waits for."""
+"""Real time: threads for capture, stereo, tracking and gestures. The picture waits for none."""
 
-import queue
+import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
-from typing import Generic, TypeVar
 
-from handspace.errors import HandspaceError
-from handspace.frame import Frame, SourceInfo
-from handspace.geometry import Array, Pose, transform
+import numpy as np
+
+from handspace.errors import SetupError
+from handspace.frame import Frame, Source
 from handspace.gestures.events import GestureEvent
-from handspace.pipeline.perception import Perception, Recognised
+from handspace.hands.hand import HandsInFrame
+from handspace.pipeline.perception import Perception
+from handspace.pipeline.recording import Recording
+from handspace.pipeline.replay import until
+from handspace.pipeline.results import Results
+from handspace.pipeline.threads import Crew, Slot, responsive_interpreter
 from handspace.pipeline.update import Update
-from handspace.tracking.estimate import PoseEstimate
+from handspace.sources.live import LiveCamera
+from handspace.sources.stereo import StereoDepth
+from handspace.tracking.estimate import PoseEstimate, RecordedPoses
 
-T = TypeVar("T")
-STALLED_S = 0.5
-_HANDS_STALE_S = 0.3
-_POSE_STALE_S = 0.5
-_POLL_S = 0.05
-_BACKLOG = 4096
+STALLED_S = 0.25
+"""A camera that is this late is shown as stalled."""
+GIVE_UP_S = 15.0
+"""Longer than a camera takes to come back from a replug."""
+_STAND_IN_EVERY_S = 0.1
+_POLL_S = 0.002
+_MAX_BACKLOG = 4096
 
-
-class Slot(Generic[T]):
-    """Holds only the newest value."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self.value: T | None = None
-
-    def put(self, value: T) -> None:
-        with self._changed:
-            self.value = value
-            self._changed.notify_all()
-
-    def wait(self, wanted: Callable[[T], bool], timeout_s: float) -> T | None:
-        with self._changed:
-            found = self._changed.wait_for(
-                lambda: self.value is not None and wanted(self.value), timeout_s
-            )
-            return self.value if found else None
+log = logging.getLogger(__name__)
 
 
-class LiveRun:
+class LiveFeed:
     def __init__(
         self,
-        frames: Iterable[Frame],
-        info: SourceInfo,
+        source: Source,
+        seconds: float | None,
         perception: Perception,
-        busy_hands: Callable[[], Collection[int]],
+        stereo: StereoDepth | None = None,
+        recording: Recording | None = None,
     ) -> None:
-        self._frames, self._info, self._perception = frames, info, perception
-        self._busy_hands = busy_hands
-        self._captured: Slot[tuple[Frame, float]] = Slot()
-        self._located: Slot[tuple[Frame, PoseEstimate]] = Slot()
-        self._recognised: Slot[Recognised] = Slot()
-        self._poses: queue.Queue[PoseEstimate] = queue.Queue(_BACKLOG)
-        self._events: queue.Queue[GestureEvent] = queue.Queue(_BACKLOG)
-        self._stop = threading.Event()
-        self._error: BaseException | None = None
-        self.captured_frames = 0
+        self.frames = 0
+        self._source, self._seconds, self._perception = source, seconds, perception
+        self._stereo, self._recording = stereo, recording
+        self._step_s = 1 / source.info.fps
+        self._may_hang = source.info.is_live or isinstance(source, LiveCamera)
+        # Passing on a camera's own pose costs less than waking another thread for it.
+        self._poses_at_capture = isinstance(perception.tracker, RecordedPoses) and not stereo
+        self._to_show: Slot[tuple[Frame, float]] = Slot()
+        self._to_match: Slot[Frame] = Slot()
+        self._to_track: Slot[Frame] = Slot()
+        self._to_recognise: Slot[tuple[Frame, PoseEstimate]] = Slot()
+        self._results, self._results_changed = Results(), threading.Condition()
+        self._hands: HandsInFrame | None = None
+        self._busy: tuple[frozenset[int], tuple[float, ...]] = frozenset(), ()
+        self._tracking_s = self._matching_s = 0.0
+        self._first_s: float | None = None
+        self._crew, self._stop = Crew(), threading.Event()
 
-    def updates(self) -> Generator[Update, None, None]:
-        capture = self._start("capture", self._capture)
-        tracking = self._start("tracking", lambda: self._track(capture))
-        gestures = self._start("gestures", lambda: self._recognise(tracking))
-        try:
-            shown: Frame | None = None
-            shown_s = time.monotonic()
-            while True:
-                capturing = capture.is_alive()
-                newest = self._captured.wait(lambda new, old=shown: new[0] is not old, _POLL_S)
-                if self._error is not None:
-                    raise self._error
-                if newest is not None:
-                    shown, shown_s = newest
-                    yield self._update(shown, shown_s)
-                elif not capturing:
-                    break
-                elif shown and time.monotonic() - shown_s > STALLED_S + 1 / self._info.fps:
-                    yield _stalled(shown)
-        finally:
-            self._stop.set()
-            tracking.join()
-            gestures.join()
-            capture.join(0.2)  # a camera may hang for ever
-
-    def leftovers(self) -> tuple[list[PoseEstimate], list[GestureEvent]]:
-        """What the stages finished after the last picture."""
-        return _drain(self._poses), _drain(self._events)
-
-    def _update(self, frame: Frame, arrived_s: float) -> Update:
-        # Its own pose is worth one frame's wait; after that the picture goes with an older one.
-        patience_s = arrived_s + 1 / self._info.fps - time.monotonic()
-        self._located.wait(lambda new: new[0].time_s >= frame.time_s, max(patience_s, 0))
-        located, tracked, pose = self._located.value, _drain(self._poses), None
-        if located is not None:
-            pose = next((p for p in tracked if p.time_s == frame.time_s), located[1])
-        if pose is None or frame.time_s - pose.time_s > _POSE_STALE_S:
-            pose = PoseEstimate(frame.time_s, None)
-        pose = replace(pose, map_correction=_all_corrections(tracked))
-        update = Update(frame, pose, arrived_s, tracked, events=_drain(self._events))
-        recognised = self._recognised.value
-        if recognised is None or frame.time_s - recognised.hands.time_s > _HANDS_STALE_S:
-            return update
-        return replace(update, hands=recognised.hands, forming=recognised.forming)
-
-    def _start(self, name: str, work: Callable[[], None]) -> threading.Thread:
-        def run() -> None:
+    def updates(self) -> Generator[Update | None, None, None]:
+        start = self._crew.start
+        with responsive_interpreter():
+            stages = [
+                start("gestures", self._recognise_all),
+                start("tracking", self._track_all, self._to_recognise.close),
+                start("stereo", self._match_all, self._to_track.close),
+            ]
+            capture = start("capture", self._capture_all, self._to_show.close, self._to_match.close)
             try:
-                work()
-            except queue.Full:
-                self._error = HandspaceError(f"the display fell too far behind the {name} thread")
-            except BaseException as error:  # raised again on the main thread
-                self._error = error
+                yield from self._pictures()
+            finally:
+                self._stop.set()
+                self._to_match.close()
+                with self._results_changed:
+                    self._results_changed.notify_all()
+                for stage in stages:
+                    stage.join()
+                capture.join(2 * self._step_s + 0.2 if self._may_hang else None)
+        self._crew.check()
 
-        thread = threading.Thread(target=run, name=name, daemon=True)
-        thread.start()
-        return thread
+    def applied(self, update: Update, busy_hands: frozenset[int]) -> None:
+        self._busy = busy_hands, (update.frame.time_s,)
 
-    def _capture(self) -> None:
-        offset_s = None
-        for frame in self._frames:
-            if offset_s is None:
-                offset_s = time.monotonic() - frame.time_s
-            early_s = 0.0 if self._info.is_live else frame.time_s + offset_s - time.monotonic()
+    def leftovers(self) -> tuple[Sequence[PoseEstimate], Sequence[GestureEvent]]:
+        with self._results_changed:
+            return self._results.take()
+
+    def _pictures(self) -> Generator[Update | None, None, None]:
+        camera = self._source.info.camera
+        frame = Frame(0, 0.0, camera, np.zeros((camera.height, camera.width, 3), np.uint8))
+        arrived_s, stand_in_due_s = time.monotonic(), STALLED_S + self._step_s
+        while not self._to_show.exhausted:
+            newest = self._to_show.take(_POLL_S)
+            self._crew.check()
+            silent_s = time.monotonic() - arrived_s
+            if newest is not None:
+                (frame, arrived_s), stand_in_due_s = newest, STALLED_S + self._step_s
+                while self._awaits_pose(frame, arrived_s):
+                    yield None
+                yield self._update(frame, arrived_s)
+            elif not self._may_hang or silent_s < stand_in_due_s:
+                yield None
+            elif self._is_over(frame.time_s + silent_s):
+                log.warning("%s had stalled for the last %.1f s", self._source.info.name, silent_s)
+                return
+            elif silent_s > GIVE_UP_S:
+                problem = f"has given no picture for {GIVE_UP_S:.0f} s; unplug it and plug it in"
+                raise SetupError(f"{self._source.info.name} {problem}")
+            else:
+                stand_in_due_s = silent_s + _STAND_IN_EVERY_S
+                # Its time runs on, so that grabs are released.
+                yield self._update(replace(frame, time_s=round(frame.time_s + silent_s, 6)), None)
+
+    def _is_over(self, time_s: float) -> bool:
+        if self._seconds is None or self._first_s is None:
+            return False
+        return time_s - self._first_s >= self._seconds
+
+    def _awaits_pose(self, frame: Frame, arrived_s: float) -> bool:
+        """A frame's own pose is worth waiting for, if it should come before the next frame."""
+        if max(self._matching_s + self._tracking_s, time.monotonic() - arrived_s) >= self._step_s:
+            return False
+        with self._results_changed:
+            return not self._results_changed.wait_for(
+                lambda: self._results.has_pose_of(frame), _POLL_S
+            )
+
+    def _update(self, frame: Frame, arrived_s: float | None) -> Update:
+        with self._results_changed:
+            self._results_changed.notify_all()
+            return self._results.update(frame, arrived_s)
+
+    def _capture_all(self) -> None:
+        lag_s = 0.0
+        for frame in until(self._source, self._seconds):
+            if self._first_s is None:
+                self._first_s, lag_s = frame.time_s, time.monotonic() - frame.time_s
+            early_s = 0.0 if self._source.info.is_live else frame.time_s + lag_s - time.monotonic()
             if self._stop.wait(max(early_s, 0)):
                 return
-            self.captured_frames += 1
-            self._captured.put((frame, time.monotonic()))
+            arrived_s = time.monotonic()
+            self.frames += 1
+            if self._recording:
+                frame = self._recording.captured(frame)
+            if self._poses_at_capture:
+                self._track(frame)
+            else:
+                (self._to_match if self._stereo else self._to_track).put(frame)
+            self._to_show.put((frame, arrived_s))
 
-    def _track(self, capture: threading.Thread) -> None:
-        for frame, _ in self._newest(self._captured, capture):
-            recognised = self._recognised.value
-            pose = self._perception.locate(frame, recognised.hands.mask if recognised else None)
-            self._poses.put_nowait(pose)
-            self._located.put((frame, pose))
+    def _match_all(self) -> None:
+        for frame in self._to_match:
+            assert self._stereo
+            started_s = time.monotonic()
+            with self._perception.costs.of("stereo"):
+                self._to_track.put(self._stereo.add_depth(frame))
+            self._matching_s += 0.2 * (time.monotonic() - started_s - self._matching_s)
 
-    def _recognise(self, tracking: threading.Thread) -> None:
-        for frame, pose in self._newest(self._located, tracking):
+    def _track_all(self) -> None:
+        for frame in self._to_track:
+            started_s = time.monotonic()
+            self._track(frame)
+            self._tracking_s += 0.2 * (time.monotonic() - started_s - self._tracking_s)
+
+    def _track(self, frame: Frame) -> None:
+        hands = self._hands
+        pose = self._perception.locate(frame, hands.mask if hands else None)
+        if self._recording:
+            self._recording.located(frame, pose, hands)
+        with self._results_changed:
+            # No result is ever dropped: a display that hangs holds the stages back instead.
+            self._results_changed.wait_for(
+                lambda: self._results.backlog < _MAX_BACKLOG or self._stop.is_set()
+            )
+            self._results.add_pose(frame, pose)
+            self._results_changed.notify_all()
+        self._to_recognise.put((frame, pose))
+
+    def _recognise_all(self) -> None:
+        for frame, pose in self._to_recognise:
             seen = self._perception.see(frame)
-            recognised = self._perception.recognise(frame, seen, pose, self._busy_hands())
-            for event in recognised.events:
-                self._events.put_nowait(event)
-            self._recognised.put(recognised)
-
-    def _newest(self, slot: Slot[T], producer: threading.Thread) -> Iterable[T]:
-        taken: T | None = None
-        while not self._stop.is_set():
-            producing = producer.is_alive()
-            if (value := slot.wait(lambda new, old=taken: new is not old, _POLL_S)) is not None:
-                taken = value
-                yield value
-            elif not producing:
-                return
-
-
-def _stalled(last: Frame) -> Update:
-    """An old picture must never pass for a live one."""
-    dark = replace(last, rgb=last.rgb // 5, depth_m=None, right_eye=None)
-    return Update(dark, PoseEstimate(last.time_s, None), None, notice="The camera has stalled")
-
-
-def _all_corrections(poses: Sequence[PoseEstimate]) -> Callable[[Array], Pose] | None:
-    corrections = [pose.map_correction for pose in poses if pose.map_correction]
-
-    def in_turn(position: Array) -> Pose:
-        new_from_old = corrections[0](position)
-        for correction in corrections[1:]:
-            new_from_old = correction(transform(new_from_old, position)) @ new_from_old
-        return new_from_old
-
-    return in_turn if corrections else None
-
-
-def _drain(items: queue.Queue[T]) -> list[T]:
-    return [items.get_nowait() for _ in range(items.qsize())]
+            busy_hands, busy_s = self._busy
+            recognised = self._perception.recognise(frame, seen, pose, busy_hands)
+            if self._recording:
+                self._recording.recognised(recognised, *busy_s)
+            with self._results_changed:
+                self._results.add_hands(recognised)
+            self._hands = recognised.hands

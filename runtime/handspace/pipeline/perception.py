@@ -23,7 +23,7 @@ from handspace.pipeline.costs import Costs
 from handspace.pipeline.settings import Recognition
 from handspace.sources.open import read_label_spans
 from handspace.tracking.choose import make_tracker
-from handspace.tracking.estimate import PoseEstimate
+from handspace.tracking.estimate import PoseEstimate, PoseTracker
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +40,19 @@ class Recognised:
 
 
 class Perception:
-    def __init__(self, source: Source, settings: Recognition) -> None:
+    def __init__(
+        self, source: Source, settings: Recognition, tracker: PoseTracker | None = None
+    ) -> None:
         # The stages already run side by side; pools inside them would only fight for the cores.
         cv2.setNumThreads(1)
         threadpool_limits(1)
         self.costs = Costs()
         self.spotter = _make_spotter(source, settings)
-        self.tracker = make_tracker(source.info, settings.pose)
+        self.tracker = tracker or make_tracker(source.info, settings.pose)
         with self.costs.starting("hands"):
             self._finder = make_finder(settings.hands, settings.device)
         self.device = self._finder.device
+        self.recognised_frames = 0
         self._lifter = Lifter()
         self._world_from_camera = np.eye(4)
 
@@ -65,6 +68,7 @@ class Perception:
     def recognise(
         self, frame: Frame, seen: Seen, pose: PoseEstimate, busy_hands: Collection[int] = ()
     ) -> Recognised:
+        self.recognised_frames += 1
         if pose.world_from_camera is not None:
             self._world_from_camera = pose.world_from_camera
         with self.costs.of("hands"):

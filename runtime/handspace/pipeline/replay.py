@@ -1,14 +1,16 @@
 """Every frame through every stage, overlapped for speed, with the same results on every run."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import TypeVar
 
 from handspace.frame import Frame
+from handspace.gestures.events import GestureEvent
 from handspace.pipeline.perception import Perception, Seen
+from handspace.pipeline.update import Update
 from handspace.tracking.estimate import PoseEstimate
 
 T = TypeVar("T")
@@ -24,12 +26,39 @@ class Located:
     """By `time.monotonic`."""
 
 
+class ReplayFeed:
+    def __init__(self, frames: Iterable[Frame], perception: Perception, watched: bool) -> None:
+        """A replay that is `watched` never runs faster than the camera did."""
+        self.frames = 0
+        self._source, self._perception, self._watched = frames, perception, watched
+        self._busy_hands: frozenset[int] = frozenset()
+
+    def updates(self) -> Generator[Update, None, None]:
+        lag_s = -float("inf")
+        with closing(locate_all(self._source, self._perception)) as stream:
+            for at in stream:
+                got = self._perception.recognise(at.frame, at.seen, at.pose, self._busy_hands)
+                if self._watched:
+                    time.sleep(min(max(at.frame.time_s + lag_s - time.monotonic(), 0), 1))
+                    lag_s = time.monotonic() - at.frame.time_s
+                self.frames += 1
+                yield Update(
+                    at.frame, at.pose, at.arrived_s, [at.pose], got.hands, got.events, got.forming
+                )
+
+    def applied(self, update: Update, busy_hands: frozenset[int]) -> None:
+        self._busy_hands = busy_hands
+
+    def leftovers(self) -> tuple[Sequence[PoseEstimate], Sequence[GestureEvent]]:
+        return (), ()
+
+
 def locate_all(frames: Iterable[Frame], perception: Perception) -> Generator[Located, None, None]:
     """Recognition is left to the caller, whose last frame says which hands hold an object."""
     with ExitStack() as threads:
 
-        def ahead(items: Iterable[T], name: str) -> Iterator[T]:
-            return threads.enter_context(closing(_ahead(iter(items), name)))
+        def ahead(items: Generator[T, None, None], name: str) -> Iterator[T]:
+            return threads.enter_context(closing(_ahead(items, name)))
 
         arrived = ahead(((frame, time.monotonic()) for frame in frames), "capture")
         seen = ahead(((f, perception.see(f), at_s) for f, at_s in arrived), "hands")
@@ -38,7 +67,7 @@ def locate_all(frames: Iterable[Frame], perception: Perception) -> Generator[Loc
         )
 
 
-def until(frames: Iterable[Frame], seconds: float | None) -> Iterator[Frame]:
+def until(frames: Iterable[Frame], seconds: float | None) -> Generator[Frame, None, None]:
     first_s = None
     for frame in frames:
         first_s = frame.time_s if first_s is None else first_s
@@ -47,13 +76,15 @@ def until(frames: Iterable[Frame], seconds: float | None) -> Iterator[Frame]:
         yield frame
 
 
-def _ahead(items: Iterator[T], name: str) -> Generator[T, None, None]:
+def _ahead(items: Generator[T, None, None], name: str) -> Generator[T, None, None]:
     """The same items, and the same error, made a few steps early on another thread."""
-    worker = ThreadPoolExecutor(1, name)
-    try:
+    with ThreadPoolExecutor(1, name) as worker:
         coming = [worker.submit(next, items, None) for _ in range(_FRAMES_AHEAD)]
-        while (item := coming.pop(0).result()) is not None:
-            coming.append(worker.submit(next, items, None))
-            yield item
-    finally:
-        worker.shutdown(cancel_futures=True)
+        try:
+            while (item := coming.pop(0).result()) is not None:
+                coming.append(worker.submit(next, items, None))
+                yield item
+        finally:
+            for step in coming:
+                step.cancel()
+            worker.submit(items.close)  # there, since a source may hold that thread's GL context

@@ -12,8 +12,8 @@ from handspace.interaction.scene_file import write_scene
 from handspace.pipeline.gesture_log import GestureRecord
 from handspace.tracking.estimate import PoseEstimate
 
-EVENTS, TRAJECTORY, SCENE, METRICS = FILES = (
-    "events.jsonl", "trajectory.txt", "scene.json", "metrics.json",
+EVENTS, TRAJECTORY, LATENCY, SCENE, METRICS = FILES = (
+    "events.jsonl", "trajectory.txt", "latency.txt", "scene.json", "metrics.json",
 )  # fmt: skip
 METRICS_VERSION = 1
 
@@ -24,16 +24,22 @@ class RunFolder:
         self._folder = folder
         self._events = (folder / EVENTS).open("w", encoding="utf-8", buffering=1)
         self._trajectory = TrajectoryWriter(folder / TRAJECTORY)
+        self._latency = (folder / LATENCY).open("w", encoding="utf-8")
+        self._latency.write("# timestamp arrival_to_display_ms\n")
 
-    def add_pose(self, pose: PoseEstimate) -> None:
-        self._trajectory.write(pose.time_s, pose.world_from_camera)
+    def add_poses(self, poses: Iterable[PoseEstimate]) -> None:
+        for pose in poses:
+            self._trajectory.write(pose.time_s, pose.world_from_camera)
 
     def add_gestures(self, records: Iterable[GestureRecord]) -> None:
         self._events.writelines(json.dumps(record) + "\n" for record in records)
 
+    def add_latency(self, time_s: float, latency_s: float) -> None:
+        self._latency.write(f"{time_s:.6f} {latency_s * 1e3:.2f}\n")
+
     def finish(self, scene: Scene, metrics: dict[str, Any]) -> None:
-        self._events.close()
-        self._trajectory.close()
+        for file in (self._events, self._trajectory, self._latency):
+            file.close()
         write_scene(self._folder / SCENE, scene)
         with replacing(self._folder / METRICS) as scratch:
             text = json.dumps({"version": METRICS_VERSION} | metrics, indent=2, default=str)

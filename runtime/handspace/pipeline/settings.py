@@ -22,7 +22,17 @@ class Outputs:
     """By default there is one wherever there is a display."""
     video: Path | None = None
     folder: Path | None = None
-    """Receives events.jsonl, trajectory.txt, scene.json and metrics.json."""
+    """Receives the events, the trajectory, the final scene, latencies and metrics."""
     scene: Path | None = None
     """Opened if it exists, and kept up to date."""
     force: bool = False
+    """Lets the video and the folder's files replace what is there."""
+    display: Literal["window", "stereo", "openxr"] = "window"
+    rig: Path | None = None
+    """The headset's profile, in place of the user's own."""
+    recording: Path | None = None
+    """A new sequence, as a folder or .tgz. The run is then in real time."""
+
+    @property
+    def room_map(self) -> Path | None:
+        return self.scene and self.scene.with_name(f"{self.scene.name}.map")

@@ -1,0 +1,47 @@
+"""`handspace demo`."""
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import click
+
+from handspace.cli.run_options import Show, recognition_options, show_options
+from handspace.pipeline.settings import Recognition
+
+_SIZES = {"360p": (640, 360), "540p": (960, 540), "720p": (1280, 720), "1080p": (1920, 1080)}
+
+
+@click.command()
+@click.option("--size", type=click.Choice(list(_SIZES)), default="540p", show_default=True)
+@show_options
+@recognition_options
+def command(size: str, show: Show, recognition: Recognition) -> None:
+    """Watch a simulated wearer do all 40 gestures. It needs no camera.
+
+    The gestures are recognised from the pictures, as a real wearer's are: the caption at the top
+    says what is meant, and the message at the bottom what was understood. With no display, and
+    no other output named, it writes handspace-demo.mp4.
+    """
+    from handspace.interaction.config import Config
+    from handspace.render.window import display_available
+    from handspace.simulator.showcase import Showcase
+
+    outputs = show.outputs
+    watched = outputs.display == "openxr" or (outputs.window is None and display_available())
+    if not (watched or outputs.video or (outputs.window is False and outputs.folder)):
+        show = replace(show, outputs=replace(outputs, video=_unused_video_name()))
+        click.echo(f"There is no window, so the demo goes to {show.outputs.video}", err=True)
+    showcase = Showcase(_SIZES[size])
+    # The wearer knows only the default bindings.
+    app = replace(show, config=show.config or Config()).app(
+        showcase.source, recognition=recognition
+    )
+    app.caption = showcase.caption_at(0)
+    app.on_frame(lambda update: setattr(app, "caption", showcase.caption_at(update.frame.time_s)))
+    show.run(app)
+
+
+def _unused_video_name() -> Path:
+    names = (f"handspace-demo{f'-{number}' * (number > 1)}.mp4" for number in count(1))
+    return next(path for path in map(Path.cwd().joinpath, names) if not path.exists())
