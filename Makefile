@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock
+PACKAGES := scripts/system-packages.txt
+
+.PHONY: setup demo test lint extras lock
+
+setup: .venv/.ready  ## Everything that running needs.
+
+demo: setup
+	$(BIN)/handspace demo
+
+test: .venv/.ready-to-test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.ready-to-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+extras: setup  ## Training and clusters. Their tests skip without them.
+	$(INSTALL) --editable '.[train]'
+
+lock: $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra mediapipe --extra openxr --extra train --group dev pyproject.toml -o requirements.lock
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Handspace needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh scripts/install-packages.sh $(notdir $(PYTHON))-venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock uv
+
+.venv/.ready: pyproject.toml requirements.lock $(PACKAGES) | $(UV)
+	@sh scripts/install-packages.sh $$(sed '/^# tests/,$$d; /^#/d' $(PACKAGES))
+	$(INSTALL) --editable .
+	$(BIN)/python -c 'from handspace.hands import weights; weights.ensure_cached()'
+	@touch $@
+
+.venv/.ready-to-test: .venv/.ready
+	@sh scripts/install-packages.sh $$(sed '/^#/d' $(PACKAGES))
+	$(INSTALL) --editable '.[mediapipe,openxr]' --group dev
+	@touch $@
