@@ -22,6 +22,14 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HANDSPACE_CACHE") or platformdirs.user_cache_dir("handspace"))
 
 
+def config_folder() -> Path:
+    return Path(os.environ.get("HANDSPACE_CONFIG") or platformdirs.user_config_dir("handspace"))
+
+
+def taught_folder() -> Path:
+    return config_folder() / "gestures"
+
+
 def refuse_overwrite(path: Path, force: bool) -> None:
     if path.exists() and not force:
         raise InputError(path, "already exists; choose another name, or add --force to replace it")

@@ -30,7 +30,6 @@ def open_session(model: Path | bytes, device: Device = "cpu") -> Session:
     options.intra_op_num_threads = 1
     options.log_severity_level = _FATAL_ONLY
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.add_session_config_entry("session.set_denormal_as_zero", "1")
     session = None if device == "cpu" else _cuda_session(model, options)
     if session is None and device == "cuda":
         raise SetupError(f"CUDA did not load; {_cuda_remedy()}, or use --device cpu")

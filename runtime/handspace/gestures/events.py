@@ -32,3 +32,5 @@ class GestureEvent:
     """The gesture's last moment so far; final in the ENDED phase."""
     world_from_wearer: Array
     """The wearer's axes when the gesture began: see `geometry.wearer_axes`."""
+    replaces: tuple[int, ...] = ()
+    """The serials of gestures that turned out to be parts of this one. They are taken back."""

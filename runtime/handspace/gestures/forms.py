@@ -5,7 +5,7 @@ its own, since those may use other shapes.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import Any
 
@@ -46,6 +46,8 @@ def forms_to_json(forms: Iterable[Form]) -> list[dict[str, Any]]:
     return [
         {
             "gesture": form.gesture.number,
+            "kind": form.gesture.kind,
+            "direction": form.gesture.direction and form.gesture.direction.name,
             "hands": form.hands,
             "view": form.view,
             "thumb": form.thumb and form.thumb.name,
@@ -57,7 +59,11 @@ def forms_to_json(forms: Iterable[Form]) -> list[dict[str, Any]]:
 def forms_from_json(rows: Iterable[dict[str, Any]]) -> tuple[Form, ...]:
     return tuple(
         Form(
-            BY_NUMBER[row["gesture"]],
+            replace(
+                BY_NUMBER[row["gesture"]],
+                kind=Kind(row["kind"]),
+                direction=row["direction"] and Direction[row["direction"]],
+            ),
             tuple(map(tuple, row["hands"])),
             View(row["view"]),
             row["thumb"] and Direction[row["thumb"]],

@@ -8,8 +8,8 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.hands import proposals
 from handspace.hands.crop import Crop
-from handspace.hands.distance import depth_contradicts
-from handspace.hands.hand import PALM, palm_size
+from handspace.hands.distance import apparent_distance_m, depth_contradicts
+from handspace.hands.hand import PALM, PALM_LENGTH_M, palm_size
 from handspace.hands.networks import PALM_PX, HandNetworks, Palm, Reading
 from handspace.hands.pictures import shrink
 from handspace.hands.sighting import separation
@@ -18,8 +18,11 @@ from handspace.hands.track import PRESENT, read_brightened
 SEARCH_EVERY_S = 0.125
 COARSE_PALM_PX = 128
 _UNCHANGED_EVERY_S = 0.5
-_GUESS_EVERY_S = 0.25
-_EAGER_S = 0.8
+# Guessing tires: (seconds since a hand was last seen, seconds between guesses).
+_GUESS_EVERY = ((0.5, 1.0, 3.0, 4.0), (0.06, 0.2, 0.25, 0.5))
+_GUESSED_WITHIN_M = 1.0
+_WITHIN_M = 1.25  # where there is depth, the camera is a wearer's
+_CROP_M = 2.3 * PALM_LENGTH_M
 _THUMBNAIL = (32, 24)
 _WEAK_PALM, _GOOD_PALM = 0.3, 0.5
 _SURE = 0.9
@@ -28,7 +31,7 @@ _SURE = 0.9
 class Search:
     def __init__(self, networks: HandNetworks) -> None:
         self._networks = networks
-        self._palms_s = self._guess_s = self._eager_until_s = -math.inf
+        self._palms_s = self._guess_s = self._hand_s = -math.inf
         self._palm_turn = self._guess_turn = 0
         self._thumbnail = np.zeros((*_THUMBNAIL[::-1], 3), np.uint8)
         self._followed_cells = np.zeros(_THUMBNAIL[::-1], np.uint8)
@@ -38,17 +41,17 @@ class Search:
         self._palms_s = -math.inf
 
     def step(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
-        if self._palms_s == -math.inf:
-            self._eager_until_s = frame.time_s + _EAGER_S
+        if followed or self._palm_turn == 0:
+            self._hand_s = frame.time_s
         if frame.time_s - self._palms_s >= SEARCH_EVERY_S and self._worth_a_look(frame, followed):
             first = self._palm_turn == 0
             self._palms_s = frame.time_s
             self._palm_turn += 1
-            found = self.from_palms(frame, followed, self._palm_resolution(frame, followed))
-            return found or (self.thoroughly(frame) if first else [])
+            found = self._from_palms(frame, followed, self._palm_resolution(frame, followed))
+            return found or (self._thoroughly(frame) if first else [])
         # Guesses take the frames between the palm network's, which evens out the load.
-        eager = frame.time_s < self._eager_until_s
-        if not followed and frame.time_s - self._guess_s >= (0.06 if eager else _GUESS_EVERY_S):
+        wait_s = np.interp(frame.time_s - self._hand_s, *_GUESS_EVERY)
+        if not followed and frame.time_s - self._guess_s >= wait_s:
             self._guess_s = frame.time_s
             self._guess_turn += 1
             ends = proposals.arm_ends(frame) if self._guess_turn % 2 else []
@@ -56,10 +59,12 @@ class Search:
             return self._from_guess(frame, crop)
         return []
 
-    def from_palms(self, frame: Frame, followed: list[Reading], resolution: int) -> list[Reading]:
+    def _from_palms(self, frame: Frame, followed: list[Reading], resolution: int) -> list[Reading]:
         found: list[Reading] = []
         for palm in self._networks.find_palms(frame.rgb, _WEAK_PALM, resolution):
             if any(_covers(hand, palm) for hand in followed + found):
+                continue
+            if frame.depth_m is not None and frame.camera.fx * _CROP_M > _WITHIN_M * palm.crop.size_px:
                 continue
             if palm.score < _GOOD_PALM:
                 return found or ([] if followed else self._from_guess(frame, palm.crop))
@@ -73,7 +78,7 @@ class Search:
                 found.append(reading)
         return found
 
-    def thoroughly(self, frame: Frame) -> list[Reading]:
+    def _thoroughly(self, frame: Frame) -> list[Reading]:
         """For a photo, or a stream's first frame, whose hand no later frame can make up for."""
         for crop in [*proposals.arm_ends(frame)[:1], proposals.tile(frame, 0)]:
             if found := self._from_guess(frame, crop):
@@ -83,14 +88,15 @@ class Search:
     def _from_guess(self, frame: Frame, crop: Crop) -> list[Reading]:
         """With no palm to vouch for it, a hand must be read surely, and the same way twice."""
         reading = read_brightened(self._networks, frame.rgb, crop)
-        for needed in (0.002, 0.05, 0.4, 0.7):
+        for needed in (0.004, 0.05, 0.4, 0.7):
             if reading.presence < needed:
                 break
             before = reading
             reading = self._networks.read(frame.rgb, Crop.around(before.pixels))
             agreed = separation(before.landmarks, reading.landmarks) < 0.15
             if agreed and reading.presence > _SURE and before.presence > PRESENT:
-                return [] if depth_contradicts(frame, reading) else [reading]
+                far = apparent_distance_m(frame, reading) > _GUESSED_WITHIN_M
+                return [] if far or depth_contradicts(frame, reading) else [reading]
         return []
 
     def _worth_a_look(self, frame: Frame, followed: list[Reading]) -> bool:
@@ -110,7 +116,10 @@ class Search:
     def _palm_resolution(self, frame: Frame, followed: list[Reading]) -> int:
         """A second hand is about as large as the first, and a large one shows in few pixels."""
         long_side_px = max(frame.camera.width, frame.camera.height)
-        large = followed and palm_size(followed[0].landmarks) > long_side_px / 9
+        large = bool(followed) and palm_size(followed[0].landmarks) > long_side_px / 9
+        if frame.depth_m is not None and not large:  # one that is too near to measure is large too
+            depths_m = frame.depth_m[::8, ::8]
+            large = np.mean((depths_m > 0) & (depths_m < _GUESSED_WITHIN_M)) < 0.003
         return COARSE_PALM_PX if large and self._palm_turn % 4 else PALM_PX
 
 

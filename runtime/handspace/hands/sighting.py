@@ -96,7 +96,7 @@ class Identities:
 
 
 def _lean_vote(reading: Reading) -> float:
-    """A wearer's arm comes in from its own side. This settles silhouettes, which have no other cue."""
+    """A wearer's arm comes in from its own side. A silhouette has no other cue."""
     toward_wrist = direction(reading.pixels[WRIST] - reading.pixels[MIDDLE[0]])
     return float(np.clip(3 * toward_wrist[0], -1.2, 1.2))
 

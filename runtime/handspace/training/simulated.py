@@ -1,19 +1,28 @@
 """Examples from the simulator, for the shapes and views that no public set has."""
 
 from collections.abc import Iterator
+from contextlib import closing
 
 from numpy.random import Generator
+from tqdm import tqdm
 
 from handspace.gestures.classifier import MIRROR
 from handspace.gestures.vocabulary import Direction, Shape
-from handspace.hands.hand import Side
+from handspace.hands.crop import Crop
+from handspace.hands.hand import Side, palm_size
+from handspace.hands.networks import HandNetworks
+from handspace.hands.sighting import separation
 from handspace.simulator.body import zed_mini
 from handspace.simulator.shapes import Facing
+from handspace.simulator.source import Photographer, Setting
 from handspace.simulator.stills import sample_still
 from handspace.simulator.wearer import Moment
 from handspace.training.examples import Example
 
 _CAMERA = zed_mini(640, 360)
+TRAINING_SEEDS = (1_000_000, 2_000_000)
+"""Of rooms. Tests and benchmarks keep to small seeds."""
+_STILLS_A_ROOM = 100
 _FACINGS = (Facing.PALM, Facing.PALM, Facing.BACK, Facing.BACK, Facing.SIDE)
 _SHAPES = (*Shape, Shape.OTHER, Shape.OTHER, Shape.OTHER)
 
@@ -25,6 +34,25 @@ def joint_examples(count: int, rng: Generator) -> list[Example]:
         (hand,) = moment.hands
         pixels = _CAMERA.project(hand.joints_in_camera_m(moment.world_from_camera))
         examples.append(Example(pixels * (1 if hand.side is Side.RIGHT else MIRROR), shape, palm))
+    return examples
+
+
+def rendered_examples(count: int, rng: Generator) -> list[Example]:
+    """Pictures of hands in rooms and lights of every kind, as the landmark network reads them."""
+    networks, examples = HandNetworks("cpu"), []
+    with closing(Photographer(_CAMERA)) as photographer:
+        stills = tqdm(_stills(count, rng), "simulated hands", count, disable=None)
+        for i, (moment, shape, palm) in enumerate(stills):
+            if i % _STILLS_A_ROOM == 0:
+                setting = Setting.sample(int(rng.integers(*TRAINING_SEEDS)), table=False)
+            frame, _ = photographer.shoot(moment, setting, i)
+            (hand,) = moment.hands
+            truth = _CAMERA.project(hand.joints_in_camera_m(moment.world_from_camera))
+            crop = Crop.around(truth + rng.normal(0, 0.04 * palm_size(truth), truth.shape))
+            reading = networks.read(frame.rgb, crop)
+            if reading.presence > 0.5 and separation(reading.pixels, truth) < 0.25:
+                pixels = reading.pixels * (1 if hand.side is Side.RIGHT else MIRROR)
+                examples.append(Example(pixels, shape, palm, reading.features))
     return examples
 
 
