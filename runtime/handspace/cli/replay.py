@@ -12,7 +12,16 @@ from handspace.cli.source_options import source_options
 from handspace.pipeline.settings import Recognition
 from handspace.sources.options import SourceOptions
 
-_RECORDED_OPTIONS = ("realtime", "gestures", "pose", "hands", "scene", "objects", "config")
+_RECORDED_OPTIONS = (
+    "realtime",
+    "gestures",
+    "pose",
+    "hands",
+    "taught",
+    "scene",
+    "objects",
+    "config",
+)
 
 
 @click.command()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from handspace.cli.source_options import _not_nan as not_nan
+from handspace.files import taught_folder
 from handspace.pipeline.settings import Outputs, Recognition
 from handspace.sources.options import ZED_SIZES, CameraOptions
 
@@ -40,9 +41,16 @@ def recognition_options(command: Command) -> Command:
         help="Where the hand networks run. With cuda, a run fails if CUDA does not load.",
     )  # fmt: skip
     @click.option("--model", type=PATH, metavar="FILE", help="A model from `handspace train`.")
+    @click.option(
+        "--taught", type=click.Path(exists=True, path_type=Path), metavar="PATH",
+        help="Taught gestures, a folder or a file, in place of your own.",
+    )  # fmt: skip
     @functools.wraps(command)
-    def with_recognition(*, pose: Any, hands: Any, device: Any, model: Any, **rest: Any) -> Any:
-        return command(recognition=Recognition(pose, hands, device=device, model=model), **rest)
+    def with_recognition(
+        *, pose: Any, hands: Any, device: Any, model: Any, taught: Any, **rest: Any
+    ) -> Any:
+        recognition = Recognition(pose, hands, "detect", device, model, taught or taught_folder())
+        return command(recognition=recognition, **rest)
 
     return with_recognition
 

@@ -12,6 +12,7 @@ from typing import Any
 from handspace.errors import HandspaceError, InputError
 from handspace.frame import Source
 from handspace.gestures.events import GestureEvent, Phase
+from handspace.gestures.taught.library import read_taught
 from handspace.gestures.vocabulary import BY_NAME
 from handspace.interaction.config import Config, load_config
 from handspace.interaction.scene import Scene
@@ -106,8 +107,9 @@ class App:
 
     def on(self, gesture_name: str) -> Callable[[GestureHandler], GestureHandler]:
         """Decorates a function to call each time that the gesture fires, after its own command."""
-        if gesture_name not in BY_NAME:
-            raise HandspaceError(f"{gesture_name!r} is none of {', '.join(BY_NAME)}")
+        names = [*BY_NAME, *(taught.name for taught in read_taught(self._start.recognition.taught))]
+        if gesture_name not in names:
+            raise HandspaceError(f"{gesture_name!r} is none of {', '.join(names)}")
 
         def register(handler: GestureHandler) -> GestureHandler:
             self._gesture_handlers[gesture_name].append(handler)

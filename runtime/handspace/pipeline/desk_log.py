@@ -28,8 +28,8 @@ def read_inputs(file: TextFile | None) -> dict[int, list[DeskInput]]:
         try:
             if line.strip():
                 fields = json.loads(line)
-                inputs[int(fields.pop("picture"))].append(_action(*next(iter(fields.items()))))
-        except (ValueError, TypeError, LookupError, AttributeError, StopIteration) as error:
+                inputs[int(fields.pop("picture"))].append(_action(*fields.popitem()))
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             assert file
             problem = "is no picture with a command, click, drag or turn; mend or remove the line"
             raise InputError(file.path, problem, number) from error

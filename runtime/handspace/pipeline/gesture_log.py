@@ -14,6 +14,9 @@ class GestureRecord(TypedDict):
     gesture: int
     name: str
     repeats: int
+    serial: int
+    replaces: list[int]
+    """The serials of strokes that turned out to be part of this taught gesture."""
 
 
 class GestureLog:
@@ -36,6 +39,8 @@ class GestureLog:
                     gesture=event.gesture.number,
                     name=event.gesture.name,
                     repeats=len(repeats_s),
+                    serial=event.serial,
+                    replaces=list(event.replaces),
                 )
             )
         return records

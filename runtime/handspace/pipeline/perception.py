@@ -13,6 +13,7 @@ from handspace.gestures.classifier import ShapeClassifier
 from handspace.gestures.events import GestureEvent
 from handspace.gestures.labels import LabelPlayer
 from handspace.gestures.spotter import GestureSpotter
+from handspace.gestures.taught.library import read_taught
 from handspace.gestures.vocabulary import Gesture
 from handspace.hands.choose import make_finder
 from handspace.hands.hand import HandsInFrame
@@ -90,6 +91,11 @@ class Perception:
 def _make_spotter(source: Source, settings: Recognition) -> GestureSpotter | LabelPlayer | None:
     if settings.gestures == "labels":
         return LabelPlayer(read_label_spans(source), source.info.name)
-    return (
-        GestureSpotter(ShapeClassifier(settings.model)) if settings.gestures == "detect" else None
-    )
+    if settings.gestures == "off":
+        return None
+    classifier, taught = ShapeClassifier(settings.model), read_taught(settings.taught)
+    if not taught:
+        return GestureSpotter(classifier)
+    from handspace.gestures.taught.spotter import TaughtSpotter  # loading Numba takes a while
+
+    return TaughtSpotter(classifier, taught)

@@ -2,6 +2,8 @@
 
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from handspace.tracking.align import FINE
 from handspace.tracking.estimate import PoseEstimate, PoseTracker
 from handspace.tracking.features import find_features
 from handspace.tracking.keyframe import Keyframe, Link
-from handspace.tracking.map_file import load_map, pack_map, write_map
+from handspace.tracking.map_file import load_map, save_map
 from handspace.tracking.room_map import RoomMap, distance_m, fit_to
 from handspace.tracking.slam import SlamTracker
 from handspace.tracking.view import make_view
@@ -60,8 +62,18 @@ class SavedRoom:
         if self._save_to is None or self._room.keyframes[-1:] == self._saved_newest:
             return False
         self._saved_newest = self._room.keyframes[-1:]
-        self._saving = self._saver.submit(write_map, pack_map(self._room), self._save_to)
+        self._saving = self._saver.submit(save_map, _snapshot(self._room), self._save_to)
         return True
+
+
+def _snapshot(room: RoomMap) -> RoomMap:
+    """Shares the pictures, and stays as it is while tracking goes on."""
+    twins = {key: copy(key) for key in room.keyframes}
+    for twin in twins.values():
+        twin.links = {}
+    for link in dict.fromkeys(link for key in twins for link in key.links.values()):
+        replace(link, newer=twins[link.newer], older=twins[link.older]).attach()
+    return RoomMap(twins.values())
 
 
 class _AnchoredPoses:

@@ -1,8 +1,10 @@
 """What users choose about a run. Importing this is cheap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+
+from handspace.files import taught_folder
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,8 @@ class Recognition:
     device: Literal["auto", "cpu", "cuda"] = "auto"
     model: Path | None = None
     """From `handspace train`, in place of the shipped classifier."""
+    taught: Path | None = field(default_factory=taught_folder)
+    """A folder of gestures from `handspace teach`, or one of its files. None spots only the 40."""
 
 
 @dataclass(frozen=True)
