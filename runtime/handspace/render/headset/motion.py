@@ -53,7 +53,7 @@ class TurnPredictor:
             new_from_old = pose.map_correction(pose.world_from_camera[:3, 3])[:3, :3]
             track = self._track = deque((time_s, new_from_old @ axes) for time_s, axes in track)
         if track and pose.time_s == track[-1][0]:
-            return
+            track.pop()
         if track and not 0 < pose.time_s - track[-1][0] < _LONGEST_GAP_S:
             track.clear()
         track.append((pose.time_s, pose.world_from_camera[:3, :3]))

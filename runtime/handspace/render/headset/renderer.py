@@ -21,7 +21,6 @@ from handspace.render.headset.painter import Painter
 from handspace.render.headset.rig import default_rig_path
 from handspace.render.headset.screen import HeadsetWindow, Screen
 from handspace.render.headset.tuner import Tuner
-from handspace.render.video import VideoWriter
 from handspace.render.window import Controls
 from handspace.tracking.estimate import PoseEstimate
 
@@ -43,8 +42,6 @@ class HeadsetRenderer:
         camera: Camera,
         display: Literal["stereo", "openxr"] = "stereo",
         window: bool = False,
-        video: Path | None = None,
-        fps: float = 30,
         rig: Path | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
@@ -70,9 +67,6 @@ class HeadsetRenderer:
                     monitor = round(self._tuner.rig.monitor)
                     self._display = Screen(self._window, monitor, self._turns, clock)
             opened.callback(self._close_display)
-            self._video = VideoWriter(video, *size, fps) if video else None
-            if self._video:
-                opened.callback(self._video.close)
             self._opened = opened.pop_all()
 
     def draw(
@@ -90,15 +84,11 @@ class HeadsetRenderer:
         self._exposed_s = due_s - rig.camera_delay_ms / 1000
         self._turns.add(pose)
         caption = ". ".join(filter(None, (caption, self._tuner.caption)))
-        with self._context.current() as gl:
+        with self._context.current():
             self._painter.compose(frame, pose, view, hands, caption, guides)
             self._present()
             if self._window and self._mirrors:
                 self._window.show(self._painter.left_picture)
-            if self._video:
-                self._video.write(self._read_rgba(), frame.time_s)
-            elif not self._display:
-                gl.finish()
 
     def refresh(self) -> None:
         """Call it every few milliseconds between frames. It returns at once unless one is due."""
@@ -108,8 +98,12 @@ class HeadsetRenderer:
 
     def picture(self) -> Array:
         """What was last drawn, as RGB: side by side, for the head's rotation at exposure."""
+        width, height = self._still.size
+        rgba = np.empty((height, width, 4), np.uint8)
         with self._context.current():
-            return cv2.cvtColor(self._read_rgba(), cv2.COLOR_RGBA2RGB)
+            self._painter.paint_side_by_side(np.eye(3), self._still, (width, height))
+            self._still.read_into(rgba, components=4)
+        return cv2.cvtColor(cv2.flip(rgba, 0), cv2.COLOR_RGBA2RGB)
 
     def poll_inputs(self) -> list[DeskInput]:
         """Keys and drags since the last call, less those that adjusted the rig."""
@@ -139,13 +133,6 @@ class HeadsetRenderer:
     def _present(self) -> None:
         if self._display:
             self._due_s = self._display.present(self._painter, self._exposed_s)
-
-    def _read_rgba(self) -> Array:
-        width, height = self._still.size
-        self._painter.paint_side_by_side(np.eye(3), self._still, (width, height))
-        rgba = np.empty((height, width, 4), np.uint8)
-        self._still.read_into(rgba, components=4)
-        return cv2.flip(rgba, 0)
 
     def _close_display(self) -> None:
         if self._display:

@@ -66,7 +66,8 @@ def _seen_from_right(depth_m: Array, disparity_px_m: float) -> Array:
     for row in range(height):
         for column in range(width):
             z = depth_m[row, column]
-            if z > 0 and (landing := column - disparity_px_m / z) >= 0:
+            landing = column - disparity_px_m / z
+            if z > 0 and landing >= 0:
                 for target in range(int(landing), min(int(landing) + 2, width)):
                     if not 0 < moved_m[row, target] < z:
                         moved_m[row, target] = z

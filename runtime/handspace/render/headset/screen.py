@@ -35,8 +35,10 @@ class HeadsetWindow(Window):
         glfw.set_window_attrib(self._handle, glfw.AUTO_ICONIFY, False)
         glfw.set_window_monitor(self._handle, monitor, 0, 0, *mode.size, mode.refresh_rate)
         glfw.set_input_mode(self._handle, glfw.CURSOR, glfw.CURSOR_HIDDEN)
-        with self.context.current():
+        with self.context.current() as gl:
             glfw.swap_interval(1)  # A tear is far worse in a headset than on a desk.
+            gl.screen.clear()
+            self.swap()  # Only now does the driver take the new size.
         return mode.refresh_rate or _USUAL_HZ
 
     @property
