@@ -9,9 +9,9 @@ from typing import Any
 import platformdirs
 import tomlkit
 
-from handspace.dataset.documents import read_document
 from handspace.errors import InputError
 from handspace.files import replacing
+from handspace.interaction.documents import read_document
 
 RIG_VERSION = 1
 
