@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from handspace.frame import Frame, SourceInfo
+from handspace.frame import Frame, RightEye, SourceInfo
 from handspace.interaction.machine import Interaction
 from handspace.interaction.models import OUR_MODELS, load_model
 from handspace.pipeline.settings import Outputs
@@ -31,6 +31,9 @@ def warm_up(screen: "Screen", info: SourceInfo, objects: Sequence[str]) -> None:
     models = [load_model(name) for name in objects or OUR_MODELS]
     size = info.camera.height, info.camera.width
     depth_m = np.full(size, 2, np.float32) if info.has_depth else None
-    frame = Frame(0, 0.0, info.camera, np.full((*size, 3), 24, np.uint8), depth_m)
-    pose = PoseEstimate(0.0, np.eye(4))
+    rgb = np.full((*size, 3), 24, np.uint8)
+    right_eye = RightEye(info.baseline_m, rgb, depth_m) if info.baseline_m else None
+    # Long before the first real frame, or the step to its pose would pass for a turn of the head.
+    frame = Frame(0, -10.0, info.camera, rgb, depth_m, right_eye=right_eye)
+    pose = PoseEstimate(frame.time_s, np.eye(4))
     screen.draw(frame, pose, Interaction(models=models).step(frame, pose), None, "Starting")
