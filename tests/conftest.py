@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -41,3 +42,18 @@ def handspace():
         return result
 
     return run
+
+
+@pytest.fixture
+def display(monkeypatch):
+    """A screen of 640x480 that xdotool can type on."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            monkeypatch.setenv("DISPLAY", name := f":{server.stdout.readline().strip()}")
+            monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+            yield name
+        finally:
+            server.terminate()

@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -101,20 +100,6 @@ def test_two_renderers_of_different_sizes_take_turns(renderer, red_box):
         for one, camera in [(renderer, CAMERA), (second, square)] * 2:
             seen = opacity(drawn(one, grey_frame(camera=camera), item))
             assert centroid(seen) == approx((camera.cx, camera.cy), abs=0.6)
-
-
-@pytest.fixture
-def display(monkeypatch):
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs xvfb and xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            monkeypatch.setenv("DISPLAY", name := f":{server.stdout.readline().strip()}")
-            monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-            yield name
-        finally:
-            server.terminate()
 
 
 def test_the_window_shows_the_picture_and_reports_keys_and_mouse(display, renderer):
