@@ -1,14 +1,11 @@
-"""The simulator's cost, and how well MediaPipe reads its hands. Needs the `mediapipe` extra.
+"""The simulator's cost, and how well MediaPipe (the extra) reads its hands."""
 
-usage: python benchmarks/simulator.py [FIRST_SEED [ROOMS]]
-"""
-
-import sys
 import time
 from collections import defaultdict
 from contextlib import closing
 from itertools import islice
 
+import cv2
 import mediapipe
 import numpy as np
 
@@ -67,9 +64,8 @@ def realism(first_seed, rooms):
     print("|---|---|---|---|---|---|")
     for group, rows in sorted(results.items()):
         found, fingers, thumb, error_mm = np.nanmean(rows, axis=0)
-        print(
-            f"| {group} | {len(rows)} | {found:.1%} | {fingers:.1%} | {thumb:.1%} | {error_mm:.1f} |"
-        )
+        rates = f"{found:.1%} | {fingers:.1%} | {thumb:.1%}"
+        print(f"| {group} | {len(rows)} | {rates} | {error_mm:.1f} |")
 
 
 def open_landmarker():
@@ -92,6 +88,6 @@ def read(landmarker, frame, truth, shape):
 
 
 if __name__ == "__main__":
-    first_seed, rooms = [*map(int, sys.argv[1:]), *(100, 30)[len(sys.argv) - 1 :]]
+    cv2.setNumThreads(1)
     cost()
-    realism(first_seed, rooms)
+    realism(first_seed=100, rooms=20)

@@ -1,5 +1,6 @@
 #version 330
 uniform sampler2D skin;  // the back beside the palm: brightness, flush, nail
+uniform vec3 back_colour, palm_colour;
 
 in vec3 lit;
 in vec3 spot;
@@ -15,7 +16,7 @@ void main() {
     vec3 detail = (texture(skin, at).rgb - vec3(0.5, 0.5, 0.0)) * strength;
 
     vec3 rgb = lit * (1.0 + detail.r) * (1.0 + detail.g * vec3(0.03, -0.24, -0.2));
-    rgb = mix(rgb, rgb.r * vec3(1.1, 0.86, 0.82), 0.8 * detail.b);
+    rgb = mix(rgb, rgb * palm_colour / back_colour * vec3(1.06, 1.0, 1.03), 0.8 * detail.b);
     colour = vec4(rgb + extras.x * (1.0 + 4.0 * detail.r + detail.b), 1.0);
     depth_m = 1.0 / gl_FragCoord.w;
 }

@@ -27,7 +27,7 @@ vec2 shade(vec4 start_radius, vec4 axis_scale, vec3 p, vec3 n) {
     vec3 nearest = start + axis * clamp(projected * axis_scale.w, 0.0, 1.0);
     float inverse = inversesqrt(dot(nearest, nearest));
     float size = min(radius * inverse, 1.0);
-    float hidden = 0.85 * max(dot(n, nearest) * inverse, 0.0) * size * (0.4 + 0.6 * size);
+    float hidden = 0.68 * max(dot(n, nearest) * inverse, 0.0) * size * (0.4 + 0.6 * size);
 
     // The point of the capsule that is nearest to the line toward the lamp.
     float slant = dot(axis, to_lamp);
@@ -64,13 +64,13 @@ void main() {
     vec3 around = pow(vec3(open), 1.35 - 1.5 * bleed) * (0.26 + 0.2 * dot(n, up) + 0.68 * facing * facing);
     vec3 light = ambient * around + key * direct * (0.4 + 0.6 * open);
 
-    float palmar = smoothstep(-0.35, 0.45, flattened.z) * smoothstep(-0.05, 0.01, position.y);
+    float palmar = smoothstep(-0.6, 0.4, flattened.z) * smoothstep(-0.05, 0.01, position.y);
     vec3 albedo = mix(mix(back_colour, palm_colour, palmar), sleeve_colour, sleeved);
     lit = albedo * pow(light, vec3(1.0 / 2.2));
 
     // Gloss adds light, so it shows most on dark skin.
     float gloss = 0.1 * pow(max(dot(n, normalize(to_eye + to_lamp)), 0.0), 18.0) * sunlit * key.g;
-    gloss += 0.05 * pow(max(dot(n, normalize(to_eye + 0.35 * up)), 0.0), 14.0) * ambient.g;
+    gloss += 0.04 * pow(max(dot(n, normalize(to_eye + 0.35 * up)), 0.0), 14.0) * ambient.g;
     gloss += 0.1 * pow(1.0 - facing, 3.0) * (0.6 + 0.4 * dot(n, up)) * ambient.g;
     float sheen = sqrt(lit.g * lit.g + gloss * open * open) - lit.g;
     gl_Position = clip_from_hand * vec4(p, 1.0);

@@ -109,8 +109,8 @@ def command(
         simulated: SimulatedSource
         if background:
             recording = stack.enter_context(closing(open_source(background, source)))
-            if not isinstance(recording, SequenceSource):
-                raise InputError(background, "is not a sequence; --background needs an RGB-D one")
+            if not (isinstance(recording, SequenceSource) and recording.info.has_depth):
+                raise InputError(background, "has no depth; --background needs an RGB-D sequence")
             if background.resolve().is_relative_to(out.resolve()):
                 raise InputError(out, "holds the background; choose another name")
             setting = Setting.sample(seed, Light(light or Light.DAY))

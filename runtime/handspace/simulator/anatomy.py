@@ -21,7 +21,7 @@ X, Y, Z = range(3)
 PALM_CENTRE_M = np.array([0.0, 0.07, 0.0])
 
 _BASES_M = np.array([[21, 24, 9], [25, 92, 2], [3, 95, 0], [-18, 89, 1], [-37, 78, 4]]) / 1000
-_LENGTHS_M = np.array([[41, 32, 25], [41, 24, 20], [45, 27, 21], [42, 25, 21], [33, 19, 19]]) / 1000
+_LENGTHS_M = np.array([[38, 32, 25], [41, 24, 20], [45, 27, 21], [42, 25, 21], [33, 19, 19]]) / 1000
 # The outer knuckles ride forward as their fingers close, which cups the palm.
 _CUP_M = np.array([0, 0, 0, 0.003, 0.007])
 

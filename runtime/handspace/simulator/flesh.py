@@ -138,9 +138,9 @@ def _sculpt(points: Array) -> tuple[Array, Array]:
         return _cone(points, np.array(a) / 1000, np.array(b) / 1000, *np.array(radii_mm) / 1000)
 
     knuckles = fingers[1:, 0] * 1000
-    palm = pad((-22, 20, 8), (-34, 62, 8), 14, 11)  # the heel, under the little finger
+    palm = pad((-21, 16, 8), (-34, 62, 8), 14, 11)  # the heel, under the little finger
     for knuckle, x, radius in zip(knuckles, (13, 3, -6, -14), RADII_M[1:, 0] * 1000, strict=True):
-        palm = _blend(palm, pad((x, 12, -1), knuckle, 12.5, radius), 0.007)
+        palm = _blend(palm, pad((x, 9, -1), knuckle, 12.5, radius), 0.007)
     for a, b in pairwise(knuckles):  # the pads and webs at the fingers
         palm = _blend(palm, pad(a + np.array([0, 4, 7]), b + np.array([0, 4, 7]), 7.5, 7.5), 0.005)
     girth = np.interp(-points[..., Y], (0, 0.025, 0.08, 0.2, _FOREARM_M), (19, 17.5, 22, 33, 36))
@@ -159,9 +159,9 @@ def _sculpt(points: Array) -> tuple[Array, Array]:
             pulp = _cone(points, *ends, *[0.42 * (radii[bone] + radii[bone + 1])] * 2)
             to_bones.append(_blend(shaft, pulp, 0.0015))
     thumb_mm = fingers[0] * 1000
-    ball = pad((11, 20, 11), 0.7 * thumb_mm[1] + 0.3 * np.array([15, 50, 18]), 14, 13)
+    ball = pad((11, 16, 11), 0.7 * thumb_mm[1] + 0.3 * np.array([15, 50, 18]), 14, 13)
     to_bones[0] = _blend(to_bones[0], ball, 0.006)
-    web = pad(thumb_mm[1], (22, 66, 2), 8.5, 9.5)
+    web = pad(thumb_mm[1], (22, 60, 2), 8, 9.5)
     body = _blend(_blend(palm, to_bones[0], 0.012), web, 0.009)
     # Each finger blends into the palm, and none into its neighbour.
     digits = [np.min(to_bones[i : i + 3], axis=0) for i in range(3, 15, 3)]

@@ -60,12 +60,11 @@ class Puppet:
     @property
     def status(self) -> str:
         """One line for the person who drives."""
-        if self._typed:
-            gesture = BY_NUMBER.get(int(self._typed))
-            return f"{self._typed}: " + (
-                f"Enter performs {gesture.name}" if gesture else "no such gesture"
-            )
-        if self._time_s < self._busy_until_s:
+        if typed := self._typed:
+            if gesture := BY_NUMBER.get(int(typed)):
+                return f"{typed}: Enter performs {gesture.name}"
+            return f"{typed}: no such gesture"
+        if self.spans and self._time_s < self._busy_until_s:
             gesture = BY_NUMBER[self.spans[-1].number]
             return f"{gesture.name}: {gesture.how}"
         shape = "relaxed" if self._shape is Shape.OTHER else self._shape

@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
+from handspace.dataset.writer import ZED_MINI_BASELINE_M
 from handspace.geometry import Array, Camera
 from handspace.simulator.painting import clouds
 
-BASELINE_M = 0.063
 NEAREST_M, FARTHEST_M = 0.1, 15.0
 INVERSE_DEPTH_NOISE = 0.003
-"""Per metre: an eighth of a pixel of the ZED mini's disparity at 720p, or 3 mm at 1 m."""
+"""Per metre: an eighth of a pixel of the ZED mini's disparity at 720p."""
 _SLACK = 64
 
 
@@ -31,7 +31,7 @@ class Sensor:
         self._size = (camera.width, camera.height)
         # Stereo is matched at half the resolution, so its edges are blocky and a little off.
         self._half = ((camera.width + 1) // 2, (camera.height + 1) // 2)
-        self._disparity_px_m = camera.fx / 2 * BASELINE_M
+        self._disparity_px_m = camera.fx / 2 * ZED_MINI_BASELINE_M
         padded = (camera.width + _SLACK, camera.height + _SLACK)
         luma = rng.standard_normal(padded[::-1], np.float32)
         self._grain = cv2.merge([0.85 * luma + 0.55 * clouds(rng, padded, 2) for _ in range(3)])
@@ -62,12 +62,10 @@ class Sensor:
         inverse[edge] += (nearest[edge] - inverse[edge]) * np.clip(0.6 - doubt[edge], 0, 1)
         holes |= (edge & (doubt > 0.5)) | (doubt > 2.3 - 0.15 * noise_levels)
 
+        # Matching is worse in poor light, and close up, where the two eyes see different things.
         spread = INVERSE_DEPTH_NOISE * (0.8 + 0.15 * noise_levels)
-        inverse += (
-            spread
-            * _cut(self._mismatch, self._half, rng)
-            * (1 + 2 * np.minimum(inverse, 3) ** 2 / 4)
-        )
+        closeness = 1 + np.minimum(inverse, 3) ** 2 / 2
+        inverse += spread * closeness * _cut(self._mismatch, self._half, rng)
         holes |= (inverse > 1 / NEAREST_M) | (inverse < 1 / FARTHEST_M)
         inverse[holes] = np.inf
         return cv2.resize(1 / inverse, self._size, interpolation=cv2.INTER_NEAREST_EXACT)

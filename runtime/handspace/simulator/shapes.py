@@ -83,8 +83,8 @@ def sample_attitude(facing: Facing, rng: Generator) -> Array:
     """Lean toward the body's middle, tilt away from the camera, and roll of the forearm."""
     low, high = {
         Facing.PALM: ((-8, -8, -18), (25, 25, 22)),
-        Facing.SIDE: ((0, 5, 118), (30, 35, 142)),
-        Facing.BACK: ((0, 5, 148), (30, 38, 190)),
+        Facing.SIDE: ((0, 0, 118), (30, 32, 142)),
+        Facing.BACK: ((0, 0, 148), (30, 32, 185)),
     }[facing]
     return rng.uniform(low, high)
 
@@ -117,13 +117,13 @@ def _spread(amount: float, rng: Generator) -> Array:
 
 def _straight(rng: Generator, sloppiness: float) -> Array:
     slack = sloppiness * rng.uniform(0, (14, 16, 9), (4, 3))
-    return rng.uniform(-5, 8) + rng.uniform((-2, 0, 0), (2, 3, 3), (4, 3)) + slack
+    return rng.uniform(-6, 5) + rng.uniform((-2, 0, 0), (2, 3, 3), (4, 3)) + slack
 
 
 def _finger_set(stretched: Array, build: Build, rng: Generator, sloppiness: float) -> Array:
     thumb_out, fingers_out = stretched[0], stretched[1:]
     angles = np.empty((5, 4))
-    curled = rng.uniform((80, 94, 42), (92, 104, 62)) + rng.normal(0, 2, (4, 3))
+    curled = rng.uniform((82, 96, 42), (94, 106, 62)) + rng.normal(0, 2, (4, 3))
     curled -= sloppiness * rng.uniform(0, (12, 8, 16))
     # Tendons are shared, so a finger beside a stretched one cannot close fully.
     neighbours = np.convolve(fingers_out, [1, 0, 1], "same")

@@ -1,5 +1,6 @@
 """The simulator's camera: a `Source` of frames, with the truth kept beside them."""
 
+import threading
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -178,13 +179,16 @@ class SimulatedSource:
 
     def with_truth(self) -> Generator[tuple[Frame, Truth], None, None]:
         photographer, earlier = Photographer(self.info.camera, self.setting.seed), None
+        owner = threading.current_thread()
         try:
             for index, time_s in enumerate(frame_times(self.performer.duration_s, self.info.fps)):
                 moment = self.performer.at(time_s)
                 yield self._shoot(photographer, index, moment, earlier)
                 earlier = moment
         finally:
-            photographer.close()
+            # An abandoned iteration may be collected on another thread, which cannot close GL.
+            if threading.current_thread() is owner:
+                photographer.close()
 
     def _shoot(
         self, photographer: Photographer, index: int, moment: Moment, earlier: Moment | None
