@@ -80,7 +80,7 @@ def test_gestures_are_rebound_by_name_or_class(tmp_path):
 
 
 def test_the_default_config_is_optional(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.setenv("HANDSPACE_CONFIG", str(tmp_path / "handspace"))
     assert load_config() == Config()
     (tmp_path / "handspace").mkdir()
     (tmp_path / "handspace" / "config.toml").write_text('gestures.ok = "undo"')

@@ -70,6 +70,18 @@ def test_repeats_are_one_undo_step_and_only_strokes_repeat():
     assert stage.scene.objects == (BOX,)
 
 
+def test_strokes_that_began_a_longer_gesture_leave_no_trace():
+    stage = Stage()
+    stage.do("move_up", "l_shape")
+    strokes = stage.events("move_right") + stage.events("move_down")
+    stage.step(events=strokes)
+    replaces = tuple({event.serial for event in strokes})
+    stage.step(events=[replace(event, replaces=replaces) for event in stage.events("love")])
+    assert stage.wait(1).objects[0].item == BOX
+    stage.do("little_finger")
+    assert stage.item.position == approx((0, -0.02, 0.5))
+
+
 def test_easing_is_gradual_and_the_same_at_any_frame_rate():
     def path(fps):
         stage, seen = Stage(fps=fps), {}

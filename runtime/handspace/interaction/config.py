@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from handspace.errors import InputError
+from handspace.files import config_folder
 from handspace.gestures.vocabulary import BY_NAME, GESTURES, Gesture
 from handspace.interaction.commands import COMMANDS
 from handspace.interaction.documents import read_document
@@ -45,7 +44,7 @@ class Config:
 
 
 def default_config_path() -> Path:
-    return platformdirs.user_config_path("handspace") / "config.toml"
+    return config_folder() / "config.toml"
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -57,7 +56,7 @@ def load_config(path: Path | None = None) -> Config:
     document = read_document(path, tomllib.loads, "TOML")
     try:
         sections = {_choice(k, ("version", "gestures", "grab")): v for k, v in document.items()}
-        if sections.get("version", CONFIG_VERSION) != CONFIG_VERSION:
+        if sections.get("version", CONFIG_VERSION) not in (CONFIG_VERSION, str(CONFIG_VERSION)):
             raise ValueError(f"only version {CONFIG_VERSION} is known; upgrade Handspace")
         return Config(_bindings(_table(sections, "gestures")), _grab(_table(sections, "grab")))
     except ValueError as error:

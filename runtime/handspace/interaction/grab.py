@@ -13,7 +13,6 @@ from handspace.interaction.hold import Hold
 from handspace.interaction.pinch import (
     CLOSES_AT,
     HOVERS_AT,
-    OPENS_AT,
     Pinch,
     read_pinch,
     target_of,
@@ -24,8 +23,8 @@ from handspace.interaction.view import Cursor
 GRACE_S = 0.3
 """A hand that has been gone this long is forgotten, and lets go."""
 ARM_REACH_M = 0.9
-_CONFIRM_S = 0.06  # fingers brush past each other on the way to other shapes
-_FRESH_S = 0.4  # an older pinch that drifts onto an object takes nothing
+_CONFIRM_S = 0.12  # fingers brush past each other on the way to other shapes
+_FRESH_S = 0.5  # an older pinch that drifts onto an object takes nothing
 _OPENING_S = 0.2
 _BUSY_AFTER_S = 0.4
 _SETTLE_S = 0.2  # smoothed joints trail a jump of the world
@@ -105,6 +104,7 @@ class Grabber:
             i: pinch
             for i, pinch in self._pinches.items()
             if pinch.closed_s is not None
+            and pinch.gap < CLOSES_AT
             and _CONFIRM_S <= pinch.time_s - pinch.closed_s <= _FRESH_S
             and (i, pinch.closed_s) not in self._spent
         }
@@ -157,7 +157,7 @@ class Grabber:
                 closure = np.interp(pinch.gap, (CLOSES_AT, HOVERS_AT), (1, 0))
                 target_id = target.id if target is not None and not holds else self.held_id
                 cursors.append(Cursor(pinch.point, target_id, float(closure), holds))
-                if pinch.gap < OPENS_AT:
+                if pinch.closed_s is not None and pinch.time_s - pinch.closed_s >= _CONFIRM_S:
                     self._busy_until_s[track_id] = time_s + _BUSY_AFTER_S
         self._busy_until_s = {i: s for i, s in self._busy_until_s.items() if s > time_s}
         self.cursors, self.busy_hands = tuple(cursors), frozenset(self._busy_until_s)

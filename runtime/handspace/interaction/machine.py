@@ -220,6 +220,9 @@ class Interaction:
         if self._grabber.held_id is not None:
             return
         self._gesture_until_s[event.serial] = self._time_s + _GESTURE_SILENCE_S
+        if event.replaces:
+            self._history.take_back({("gesture", serial) for serial in event.replaces})
+            self._easing.follow(self.scene, time_s)
         command = self._config.command_for(event.gesture)
         with self._refusals_shown():
             if command not in commands.COMMANDS:

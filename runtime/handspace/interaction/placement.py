@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from handspace.geometry import Array, Camera, Pose, invert, transform, unit, wearer_axes
@@ -90,7 +89,7 @@ class Placement:
             rise = self.up * item.reach_m(self.up)
             if (foot := surface_under(item.moved(rise), level_points, self.up)) is not None:
                 item = replace(item, position=floats(foot + rise))
-                whole = self._in_picture(transform(item.world_from_box, BOX_CORNERS), 0).all()
+                whole = self._in_picture(transform(item.world_from_box, BOX_CORNERS)).all()
                 if whole and self._has_room(item) and self._is_alone(item):
                     return item
         return None
@@ -122,7 +121,7 @@ class Placement:
         clear = (apart_m > 0.45 * (sizes_m + sizes_m[0])) & (apart_rad > 0.3 * (angles + angles[0]))
         return bool(clear[1:].all())
 
-    def _in_picture(self, points: Array, margin: ArrayLike) -> Array:
+    def _in_picture(self, points: Array, margin: tuple[float, float] = (0, 0)) -> Array:
         pixels = self.camera.project(transform(invert(self.world_from_camera), points))
         from_edge = 0.5 - np.abs(pixels / (self.camera.width, self.camera.height) - 0.5)
-        return (from_edge > margin).all(axis=1)
+        return np.all(from_edge > np.array(margin), axis=1)

@@ -45,7 +45,7 @@ def read_scene(path: Path) -> Scene:
     document = read_document(path, json.loads, "JSON")
     if not isinstance(document, dict) or not {"version", "objects"} <= document.keys():
         raise InputError(path, 'is no scene: it lacks "version" or "objects"; name another file')
-    if document["version"] != SCENE_VERSION:
+    if document["version"] not in (SCENE_VERSION, str(SCENE_VERSION)):
         problem = f"has version {document['version']!r}, and this release reads {SCENE_VERSION}"
         raise InputError(path, f"{problem}; upgrade Handspace")
     try:

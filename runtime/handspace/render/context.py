@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import moderngl
 
@@ -89,7 +90,7 @@ def _outer_context_suspended() -> Iterator[None]:
 
 def headless_context() -> GlContext:
     """A context that needs no display."""
-    settings = {"backend": "egl"} if sys.platform == "linux" else {}
+    settings: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
     try:
         return GlContext(partial(moderngl.create_context, GL_VERSION, True, **settings))
     except Exception as error:  # glcontext raises nothing more specific

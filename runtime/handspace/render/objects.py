@@ -1,5 +1,7 @@
 """Draws the objects in a layer, cuts out what real things hide, and lays it on the picture."""
 
+from typing import cast
+
 import moderngl
 import numpy as np
 
@@ -103,7 +105,7 @@ class ObjectPass:
         gl.enable_only(moderngl.BLEND)
         self._layer_without_depth.use()
         self._real_depth.use(0)
-        self._target.color_attachments[0].use(1)
+        cast(moderngl.Texture, self._target.color_attachments[0]).use(1)
         self._layer_depth.use(2)
         gl.blend_func = moderngl.ZERO, moderngl.ONE_MINUS_SRC_ALPHA
         self._occluder.draw(contested)

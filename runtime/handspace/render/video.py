@@ -57,7 +57,7 @@ class VideoWriter:
             following = 0 if self._tick is None else self._tick + self._frame_ticks
             self._start_s = time_s - following / _TICKS_PER_S
         self._tick = round((time_s - self._start_s) * _TICKS_PER_S)
-        planes = cv2.cvtColor(rgba, cv2.COLOR_RGBA2YUV_I420)
+        planes: Array = cv2.cvtColor(rgba, cv2.COLOR_RGBA2YUV_I420)
         frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
         frame.pts, frame.time_base = self._tick, Fraction(1, _TICKS_PER_S)
         self._encode(frame)

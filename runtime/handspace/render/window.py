@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
@@ -72,7 +73,7 @@ class Window:
             glfw.swap_interval(0)  # The camera sets the pace; waiting for the monitor adds lag.
             return moderngl.create_context(GL_VERSION)
 
-        switch = glfw.make_context_current
+        switch: Callable[[Any], None] = glfw.make_context_current
         self.context = GlContext(create, partial(switch, handle), partial(switch, None))
         with self.context.current() as gl:
             self._screen_filler = gl.vertex_array(
@@ -126,7 +127,7 @@ class Window:
         def on_pointer(_: Any, x: float, y: float) -> None:
             controls.point(*(self._in_picture(x, y) / self._picture_size).tolist())
 
-        glfw.set_char_callback(self._handle, None)
+        glfw.set_char_callback(self._handle, lambda _window, _code: None)
         glfw.set_key_callback(self._handle, on_key)
         glfw.set_mouse_button_callback(self._handle, on_button)
         glfw.set_cursor_pos_callback(self._handle, on_pointer)

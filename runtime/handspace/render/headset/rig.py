@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import tomlkit
 
 from handspace.errors import InputError
-from handspace.files import replacing
+from handspace.files import config_folder, replacing
 from handspace.interaction.documents import read_document
 
 RIG_VERSION = 1
@@ -65,7 +64,7 @@ SETTINGS: dict[str, Setting] = {entry.name: entry.metadata["setting"] for entry 
 
 
 def default_rig_path() -> Path:
-    return platformdirs.user_config_path("handspace") / "rig.toml"
+    return config_folder() / "rig.toml"
 
 
 def read_rig(path: Path) -> Rig:
