@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tarfile
 import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -92,7 +93,7 @@ def test_a_stalled_disk_holds_no_one_up_and_every_drop_is_counted(tmp_path, monk
     source = open_source(tmp_path / "take")
     kept, lost = [f.time_s for f in source], [use.time_s for use in read_stage_uses(source)]
     assert sorted(kept + lost) == [frame.time_s for frame in frames]
-    assert len(kept) == 200 - dropped < 30
+    assert len(kept) == 200 - recorder.status.dropped < 30
     assert kept[-1] == frames[-1].time_s
 
 
@@ -176,3 +177,18 @@ def test_an_archive_that_does_not_fit_stays_a_folder(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"take\.unpacked: could not be packed"):
         recorder.close()
     assert [len(read_frames(path)) for path in tmp_path.iterdir()] == [1]
+
+
+def test_closing_gives_up_on_a_slow_disks_backlog_and_counts_it(tmp_path, monkeypatch):
+    def write_once_frames_are_dropped(*arguments):
+        while not recorder.status.dropped:
+            time.sleep(0.01)
+        return write(*arguments)
+
+    write = SequenceWriter.write_pictures
+    monkeypatch.setattr(SequenceWriter, "write_pictures", write_once_frames_are_dropped)
+    with Recorder(tmp_path / "take", INFO, LabelOrigin.MODEL) as recorder:
+        for frame in make_frames(20):
+            recorder.add(frame)
+    source = open_source(tmp_path / "take")
+    assert len(read_stage_uses(source)) == recorder.status.dropped == 20 - len(list(source)) > 10

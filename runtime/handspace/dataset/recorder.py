@@ -94,9 +94,13 @@ class Recorder:
                     and frame.time_s - self._waiting[0].time_s > MAX_BACKLOG_S
                 )
             ):
-                self.note_use(usage.DROPPED, self._waiting.popleft().time_s)
-                self.status = replace(self.status, dropped=self.status.dropped + 1)
+                self._drop_oldest()
             self._changed.notify_all()
+
+    def _drop_oldest(self) -> None:
+        row = usage.usage_row(StageUse(usage.DROPPED, self._waiting.popleft().time_s))
+        self._texts.setdefault(layout.USAGE, []).append(row)
+        self.status = replace(self.status, dropped=self.status.dropped + 1)
 
     def set_box(self, time_s: float, box: Box | None) -> None:
         """Where the hands are in a frame. Frames that the hands stage skips take the nearest."""
@@ -124,6 +128,9 @@ class Recorder:
         with self._changed:
             self._closing = True
             self._changed.notify_all()
+            self._changed.wait_for(lambda: not self._waiting, MAX_BACKLOG_S)
+            while len(self._waiting) > _ENCODERS:  # quitting does not wait for a slow disk
+                self._drop_oldest()
         self._thread.join()
         failure, self._failure = self._failure, None
         if isinstance(failure, OSError):
