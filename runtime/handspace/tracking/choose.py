@@ -16,4 +16,8 @@ def make_tracker(info: SourceInfo, mode: PoseMode | None = None) -> PoseTracker:
         raise InputError(info.name, "has no recorded poses; use --pose track")
     if mode != "track" and info.has_poses:
         return RecordedPoses()
-    return RotationTracker()
+    if not info.has_depth:
+        return RotationTracker()
+    from handspace.tracking.slam import SlamTracker  # loading Numba takes a while
+
+    return SlamTracker()

@@ -23,14 +23,8 @@ def shrink_to_grey(rgb: Array, camera: Camera) -> Array:
     return cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (camera.width, camera.height))
 
 
-def usable_pixels(ignore_mask: Array | None, camera: Camera, margin_px: int) -> Array:
-    """uint8: 255 where the picture is more than `margin_px` from anything to be ignored."""
-    if ignore_mask is None:
-        return np.full((camera.height, camera.width), 255, np.uint8)
-    size = (camera.width, camera.height)
-    mask = cv2.resize(ignore_mask, size, interpolation=cv2.INTER_NEAREST_EXACT)
-    mask = cv2.dilate(mask, np.ones((2 * margin_px + 1,) * 2, np.uint8))
-    return cv2.threshold(mask, 0, 255, cv2.THRESH_BINARY_INV)[1]
+def resize_mask(mask: Array, shape: tuple[int, ...]) -> Array:
+    return cv2.resize(mask, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def strongest_per_cell(score: Array, cell_px: int, floor: float) -> tuple[Array, Array]:

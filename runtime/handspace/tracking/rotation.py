@@ -10,9 +10,9 @@ from handspace.frame import Frame
 from handspace.geometry import Array, Camera, make_pose, unit
 from handspace.tracking.estimate import PoseEstimate
 from handspace.tracking.images import (
+    resize_mask,
     shrink_to_grey,
     strongest_per_cell,
-    usable_pixels,
     working_camera,
 )
 
@@ -62,7 +62,10 @@ class RotationTracker:
     def track(self, frame: Frame, ignore_mask: Array | None = None) -> PoseEstimate:
         camera = working_camera(frame.camera, PIXEL_COUNT)
         grey = shrink_to_grey(frame.rgb, camera)
-        usable = usable_pixels(ignore_mask, camera, WINDOW_PX // 2)
+        usable = np.ones(grey.shape, bool)
+        if ignore_mask is not None:
+            window = np.ones((WINDOW_PX, WINDOW_PX), np.uint8)
+            usable = cv2.dilate(resize_mask(ignore_mask, grey.shape), window) == 0
         previous = self._previous
         if previous is None:
             rotation = np.eye(3)
@@ -99,7 +102,7 @@ def _angle_rad(first: Array, second: Array) -> Array:
 
 
 def _make_keyframe(camera: Camera, view: _View) -> _Keyframe:
-    strength = cv2.cornerMinEigenVal(view.grey, 5) * (view.usable > 0)
+    strength = cv2.cornerMinEigenVal(view.grey, 5) * view.usable
     x, y = strongest_per_cell(strength, CELL_PX, MIN_CORNER_STRENGTH)
     rays = unit(camera.unproject(np.column_stack([x, y]), 1.0))
     return _Keyframe(view, rays @ view.world_from_camera.T)
@@ -113,7 +116,7 @@ def _match(
     pixels = camera.project(keyframe.rays_in_world @ view.world_from_camera).astype(np.float32)
     visible = ((pixels >= 2) & (pixels < np.subtract(size, 3))).all(axis=1)
     x, y = pixels[visible].astype(int).T
-    visible[visible] = view.usable[y, x] > 0
+    visible[visible] = view.usable[y, x]
     needed = max(MIN_INLIERS, min_share * visible.sum())
     if visible.sum() < needed:
         return None
@@ -143,7 +146,7 @@ def _match(
     rotation, inliers = _consensus(in_world, in_camera, tolerance_rad)
     # Scale to a 5x5 grid over the picture, and count the regions that hold an agreeing corner.
     regions = len(np.unique((start[found][inliers] * 5 / size).astype(int) @ (1, 5)))
-    needed_regions = MIN_REGIONS * cv2.countNonZero(view.usable) / view.usable.size
+    needed_regions = MIN_REGIONS * view.usable.mean()
     return rotation if inliers.sum() >= needed and regions >= needed_regions else None
 
 

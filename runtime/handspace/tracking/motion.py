@@ -1,0 +1,54 @@
+"""The camera's recent motion: where it will be next, and how its shutter skews the picture."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from handspace.geometry import Array, Pose, invert, make_pose
+from handspace.tracking.align import Fit
+from handspace.tracking.view import View
+
+MAX_COAST_S = 0.25
+MAX_READOUT_S = 0.04
+_FIRST_GUESS_WEIGHT = 1e6
+
+
+class Motion:
+    """Most cameras, the ZED mini among them, expose one row after another. The time that this
+    takes is in no calibration file, so it is learned from the skews that alignment finds.
+    """
+
+    def __init__(self, time_s: float, camera_from_world: Pose) -> None:
+        self.time_s, self.camera_from_world = time_s, camera_from_world
+        self._velocity = np.zeros(6)
+        self.readout_s = 0.015
+        self._readout_weight = 0.0
+
+    def is_recent(self, time_s: float) -> bool:
+        return 0 < time_s - self.time_s <= MAX_COAST_S
+
+    def predict(self, time_s: float) -> Pose:
+        step = self._velocity * (time_s - self.time_s) * self.is_recent(time_s)
+        return make_pose(cv2.Rodrigues(step[3:])[0], step[:3]) @ self.camera_from_world
+
+    def swept(self, view: View, time_s: float, camera_from_world: Pose) -> View:
+        """The view with the motion that reaching about this pose would have given it."""
+        sweep = self._velocity_to(time_s, camera_from_world) * view.camera.fy / view.camera.height
+        return replace(view, sweep=sweep, readout_s=self.readout_s)
+
+    def update(self, time_s: float, fit: Fit) -> None:
+        self._velocity = self._velocity_to(time_s, fit.camera_from_world)
+        self.time_s, self.camera_from_world = time_s, fit.camera_from_world
+        if fit.is_convincing:
+            self._readout_weight = 0.995 * self._readout_weight + fit.readout_weight
+            change_s = (fit.readout_s - self.readout_s) * fit.readout_weight
+            self.readout_s += change_s / (self._readout_weight + _FIRST_GUESS_WEIGHT)
+            self.readout_s = min(max(self.readout_s, 0.0), MAX_READOUT_S)
+
+    def _velocity_to(self, time_s: float, camera_from_world: Pose) -> Array:
+        if not self.is_recent(time_s):
+            return np.zeros(6)
+        step = camera_from_world @ invert(self.camera_from_world)
+        turn = cv2.Rodrigues(step[:3, :3])[0].ravel()
+        return np.concatenate([step[:3, 3], turn]) / (time_s - self.time_s)
