@@ -24,8 +24,7 @@ class Outcome:
 def cli(monkeypatch, capsys, caplog, tmp_path):
     """The real command line in `tmp_path`, but in this process, which saves seconds of imports."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("HANDSPACE_CONFIG", str(tmp_path / "config"))
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
 

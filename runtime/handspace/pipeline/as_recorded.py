@@ -2,6 +2,7 @@
 
 import logging
 import time
+from bisect import bisect
 from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import suppress
@@ -32,6 +33,7 @@ class _Handed(Generic[T]):
 
     def __init__(self) -> None:
         self._waiting: deque[tuple[float, T]] = deque()
+        self._taken_s: float | None = None
         self.newest: T | None = None
 
     def put(self, time_s: float, value: T) -> None:
@@ -39,9 +41,15 @@ class _Handed(Generic[T]):
 
     def take(self, through_s: Sequence[float]) -> list[T]:
         """Up to the one of that time, if a time is given."""
-        taken = []
-        while through_s and self._waiting and self._waiting[0][0] <= through_s[0]:
-            taken.append(self._waiting.popleft()[1])
+        if not through_s or through_s[0] == self._taken_s:
+            return []
+        times_s, self._taken_s = [time_s for time_s, _ in self._waiting], through_s[0]
+        # Times go back where a late frame follows a stall; one is absent if it was not stored.
+        if self._taken_s in times_s:
+            count = times_s.index(self._taken_s) + 1
+        else:
+            count = bisect(times_s, self._taken_s)
+        taken = [self._waiting.popleft()[1] for _ in range(count)]
         self.newest = taken[-1] if taken else self.newest
         return taken
 

@@ -69,7 +69,7 @@ class RunFiles:
         if not self._begun:
             if latency_s is None:
                 return
-            self._begin(*picture().shape[1::-1])
+            self._begin(picture)
         time_s = update.frame.time_s
         self._log(update.tracked, update.events)
         if self._video:
@@ -99,9 +99,10 @@ class RunFiles:
                 last_first.callback(write_scene, path, scene)
             self._log(poses, events)
 
-    def _begin(self, width: int, height: int) -> None:
+    def _begin(self, picture: Callable[[], Array]) -> None:
         outputs = self._outputs
         if outputs.video:
+            height, width, _ = picture().shape
             self._video = VideoWriter(outputs.video, width, height, self._fps)
         if outputs.folder:
             self._folder = run_folder.RunFolder(outputs.folder)

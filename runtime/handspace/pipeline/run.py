@@ -56,6 +56,10 @@ class Run:
         self._outputs, self._guide = outputs, guide
         has_depth = source.info.has_depth or start.matches_stereo
         self._info = replace(source.info, has_depth=has_depth, is_live=start.was_live)
+        seen = outputs.window or outputs.video or outputs.display != "window"
+        self._draws = (
+            seen or not outputs.recording
+        )  # with the display off, the cores are the disk's
         self._driven = source if isinstance(source, Driven) else None
         self._room: SavedRoom | None = None
         self._recording: Recording | None = None
@@ -145,7 +149,8 @@ class Run:
             if self._recording and prompt.label:
                 self._recording.label(prompt.label)
         with costs.of("render"):
-            screen.draw(frame, pose, view, hands, self._status(update, caption))
+            if self._draws:
+                screen.draw(frame, pose, view, hands, self._status(update, caption))
         latency_s = None
         if update.arrived_s is not None:
             self._last_shown_s = time.monotonic()
