@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from handspace.dataset.documents import read_document
 from handspace.errors import InputError
 from handspace.files import config_folder
 from handspace.gestures.vocabulary import BY_NAME, GESTURES, Gesture
 from handspace.interaction.commands import COMMANDS
-from handspace.interaction.documents import read_document
 
 CONFIG_VERSION = 1
 UNBOUND = "none"

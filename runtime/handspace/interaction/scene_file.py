@@ -7,9 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from handspace.dataset.documents import read_document
 from handspace.errors import InputError
 from handspace.files import replacing
-from handspace.interaction.documents import read_document
 from handspace.interaction.scene import (
     MAX_OBJECTS,
     MAX_SCALE,

@@ -8,10 +8,10 @@ from typing import Any
 
 import tomlkit
 
+from handspace.dataset.documents import read_document
 from handspace.dataset.sequence import StoredSequence
 from handspace.errors import InputError
 from handspace.interaction.config import CONFIG_VERSION, UNBOUND, Config, load_config
-from handspace.interaction.documents import read_document
 from handspace.interaction.machine import Interaction
 from handspace.interaction.models import load_model
 from handspace.interaction.scene import Scene

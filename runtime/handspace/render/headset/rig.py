@@ -8,9 +8,9 @@ from typing import Any
 
 import tomlkit
 
+from handspace.dataset.documents import read_document
 from handspace.errors import InputError
 from handspace.files import config_folder, replacing
-from handspace.interaction.documents import read_document
 
 RIG_VERSION = 1
 
@@ -92,7 +92,7 @@ def update_rig(path: Path, changes: dict[str, float]) -> None:
     if path.exists():
         document = read_document(path, tomlkit.parse, "TOML")
     else:
-        document = tomlkit.document().add("version", RIG_VERSION)  # type: ignore[arg-type]
+        document = tomlkit.document().add("version", RIG_VERSION)
         for name, setting in SETTINGS.items():
             document.add(name, tomlkit.item(getattr(Rig, name)).comment(setting.meaning))
     document.update(changes)
