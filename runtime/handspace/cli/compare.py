@@ -111,7 +111,7 @@ def command(
 ) -> None:
     """Compare template recognizers on a skeleton data set.
 
-    DATASET is SHREC2019 or Jackknife-LM as a folder or zip, an .npz of skeletons, or a file of
+    DATASET is SHREC2019 or Jackknife-LM as a folder or zip, an .npz of skeletons, or a folder of
     taught gestures. A LIST is separated by commas.
 
     \b
@@ -125,12 +125,14 @@ def command(
     from handspace.evaluation import comparison_report as report
     from handspace.evaluation.comparison import Comparison, Condition
     from handspace.evaluation.comparison_draws import fixed_draws, seeded_draws
+    from handspace.evaluation.comparison_taught import taught_set
+    from handspace.gestures.taught.library import is_taught
 
     if draws_file:
         _refuse_drawing_options()
     if out:
         report.prepare_folder(out, force)
-    data = read_skeletons(dataset)
+    data = taught_set(dataset) if is_taught(dataset) else read_skeletons(dataset)
     if draws_file:
         draws = fixed_draws(draws_file, data, templates)
     else:

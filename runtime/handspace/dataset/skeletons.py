@@ -1,4 +1,4 @@
-"""Skeleton data sets in their own formats: SHREC2019, Jackknife-LM, .npz and taught gestures."""
+"""Skeleton data sets in their own formats: SHREC2019, Jackknife-LM and .npz."""
 
 import re
 import zipfile
@@ -10,7 +10,6 @@ import numpy as np
 from handspace.dataset.rows import Row, TextFile, is_number, read_table
 from handspace.dataset.skeleton_files import ZIP_ERRORS, parse_json, read_members, refuse_oversize
 from handspace.dataset.skeleton_set import PALM_AND_TIPS_OF_21, Sample, SkeletonSet
-from handspace.dataset.skeleton_taught import read_taught
 from handspace.errors import InputError
 
 _FINGERS = ("Thumb", "Index", "Middle", "Ring", "Pinky")
@@ -27,8 +26,6 @@ def read_skeletons(path: Path) -> SkeletonSet:
         raise InputError(path, "no such file or folder")
     if path.is_file() and path.suffix.lower() == ".npz":
         found = _read_npz(path)
-    elif path.is_file() and path.suffix.lower() == ".json":
-        found = read_taught(path)
     elif path.is_dir() or path.suffix.lower() == ".zip":
         found = _read_jackknife(path) or _read_shrec2019(path)
     else:
@@ -37,7 +34,7 @@ def read_skeletons(path: Path) -> SkeletonSet:
         raise InputError(
             path,
             "has no skeleton samples; give SHREC2019 (PERSON/CLASS-N.json) or Jackknife-LM"
-            " (Sub_ID/CLASS/ex_N.txt) as a folder or zip, an .npz, or a .json of taught gestures",
+            " (Sub_ID/CLASS/ex_N.txt) as a folder or zip, an .npz, or taught gestures",
         )
     return found
 

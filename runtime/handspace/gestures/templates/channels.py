@@ -59,7 +59,7 @@ SUMMARY_WEIGHTS = {
     "mean gaps": (1, 15, 50),
     "mean thumb's side": (0.9, 0.1, 5),
 }
-LIMITS = np.array([41.0, 28.0, 20.0])
+LIMITS = np.array([41.0, 28.0, 22.0])
 """By manner, the distance past which a sample is no longer like its template."""
 WARP_COSTS = np.array([5.5, 1.5, 0])
 """By manner, for a step that one gesture takes alone."""
