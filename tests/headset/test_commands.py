@@ -1,3 +1,4 @@
+import signal
 from dataclasses import replace
 
 import av
@@ -45,4 +46,5 @@ def test_a_replay_reaches_an_openxr_headset_and_ends_on_a_signal(sequence):
     with monado() as runtime, runtime.client(*command) as client:
         wait_for_screen(runtime, client, upper_left_in_both_eyes)
         client.terminate()
-        assert "frames at" in client.communicate(timeout=60)[1]
+        assert "Traceback" not in client.communicate(timeout=60)[1]
+        assert client.returncode == 128 + signal.SIGTERM

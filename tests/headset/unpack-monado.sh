@@ -29,5 +29,9 @@ private_apt install --yes --download-only --no-install-recommends $packages
 for package in "$work"/archives/*.deb; do
     dpkg-deb --extract "$package" "$work/root"
 done
+# PyOpenGL asks for these names first, and would get a second copy of each from the system.
+for library in "$work"/root/usr/lib/*/lib*GL*.so.[01]; do
+    ln -sf "$(basename "$library")" "${library%.?}"
+done
 mv "$work/root/usr" "$root/usr"
 echo "Monado is in $root"

@@ -238,7 +238,8 @@ def _bind_current_context(takes_egl: bool) -> Any:
     EGL.eglChooseConfig(
         display, [EGL.EGL_CONFIG_ID, config_id.value, EGL.EGL_NONE], config, 1, count
     )
-    find = ctypes.cast(EGL.eglGetProcAddress.load(), xr.PFN_xrEglGetProcAddressMNDX)
+    unloaded: Any = EGL.eglGetProcAddress
+    find = ctypes.cast(unloaded.load(), xr.PFN_xrEglGetProcAddressMNDX)
     return xr.GraphicsBindingEGLMNDX(find, display, config[0], context)
 
 

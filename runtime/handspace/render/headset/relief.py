@@ -28,7 +28,7 @@ def relief_per_m(frame: Frame, world_from_camera: Pose | None, view: View, rig: 
     """
     columns, rows = relief_size(frame.camera)
     sheet = 1 / rig.sheet_distance_m
-    relief = np.full((rows, columns), sheet, np.float32)
+    relief: Array = np.full((rows, columns), sheet, np.float32)
     if rig.follow_depth == 0:
         return relief
     if (depth_m := frame.occluding_depth_m) is not None:

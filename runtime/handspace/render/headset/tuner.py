@@ -19,6 +19,8 @@ class Tuner:
     def __init__(self, path: Path, with_screen: bool) -> None:
         self._path = path
         self.rig = self._rig_before = read_rig(path)
+        if not path.exists():
+            log.warning("There is no %s yet; press %s to adjust the default rig", path, ADJUST_KEY)
         self._names = [
             name
             for name, setting in SETTINGS.items()
