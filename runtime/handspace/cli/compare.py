@@ -24,7 +24,7 @@ def _items(values: Sequence[str]) -> list[str]:
 
 def _numbers(low: int, high: int) -> Callable[..., list[int]]:
     def parse(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[int]:
-        kind = click.IntRange(low, high)
+        kind: click.ParamType = click.IntRange(low, high)
         return sorted({kind.convert(item, option, context) for item in _items(values)})
 
     return parse

@@ -63,7 +63,7 @@ def _shrec2019_sample(file: TextFile) -> Sample:
 
 
 def _read_jackknife(path: Path) -> SkeletonSet | None:
-    samples = [_jackknife_sample(file) for file in read_members(path, "ex_*.txt")]
+    samples = [_jackknife_sample(file) for file in read_members(path, "sub_*/*/ex_*.txt")]
     return SkeletonSet(path, samples, PALM_AND_TIPS_OF_21) if samples else None
 
 

@@ -75,7 +75,7 @@ def write_folder(folder: Path, results: Sequence[Result], draws: Draws, data: Sk
 
 def _write_tables(results: Sequence[Result], folder: Path) -> None:
     _write_csv(folder / "results.csv", [record(result) for result in results])
-    confusion = [
+    confusion: list[Record] = [
         result.condition._asdict() | {"truth": truth, "answer": answer or "", "trials": count}
         for result in results
         for (truth, answer), count in sorted(result.confusion.items(), key=str)

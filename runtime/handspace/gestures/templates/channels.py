@@ -3,6 +3,7 @@
 A channel is a few numbers, and two gestures differ in it by their Euclidean distance.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +102,7 @@ def describe(trace: Trace, held_still: bool) -> Description:
     )
 
 
-def weights_by_manner(table: dict[str, tuple[float, float, float]], hands: int) -> Array:
+def weights_by_manner(table: Mapping[str, tuple[float, float, float]], hands: int) -> Array:
     """A row a manner, a column a channel."""
     return np.tile(np.transpose(list(table.values())), hands).astype(np.float64, order="C") / hands
 

@@ -153,7 +153,7 @@ class HandspaceRecognizer(Recognizer):
         distances = self._distances(reverse, reverse.manner, others)
         rivals = others[distances < _SAME_LOOP * (reverse.manner @ channels.LIMITS)]
         if len(rivals):
-            variants = self._variants.rows
+            variants: Array = self._variants.rows
             concerned = np.isin(variants["template"], [template, *rivals])
             variants["cost"][concerned & (variants["backward"] == 1)] = np.inf
 
@@ -196,7 +196,7 @@ def _best_variants(
         if score < scores[form]:
             best[form], scores[form] = row, score
 
-    count = min(matching.LANES, np.sum(scores < np.inf))
+    count = min(matching.LANES, int(np.sum(scores < np.inf)))
     forms, starts, templates = (
         np.zeros(count, np.int64),
         np.zeros(count, np.int64),
