@@ -137,9 +137,8 @@ def reopen(folder: Path, data: Path) -> Iterator[list[object]]:
 
     def spots(scene: Path, pose: str | None, half: int, start: int) -> np.ndarray:
         source, found = Part(sequence, half, start), []
-        app = App(
-            source, recognition=Recognition(pose, gestures="off"), outputs=Outputs(False, scene=scene)
-        )  # fmt: skip
+        recognition = Recognition(pose, gestures="off")
+        app = App(source, recognition=recognition, outputs=Outputs(False, scene=scene))
 
         @app.on_frame
         def look(update) -> None:
@@ -158,13 +157,15 @@ def reopen(folder: Path, data: Path) -> Iterator[list[object]]:
 
     for name, pose in (("our tracker", "track"), ("the source's own", None)):
         scene = folder / f"{pose}.json"
-        placed = spots(scene, pose, 0, 0)[0]
+        first_placed, *_, last_seen = spots(scene, pose, 0, 0)
         saved = {path: path.read_bytes() for path in (scene, Outputs(scene=scene).room_map)}
         for start in (0, 45, 90, 135):
             for path, content in saved.items():
                 path.write_bytes(content)
-            errors_cm = 100 * np.linalg.norm(spots(scene, pose, 1, start) - placed, axis=1)
-            yield [name, 180 + start, len(errors_cm), *np.percentile(errors_cm, (50, 95)).round(1)]
+            again = spots(scene, pose, 1, start)
+            errors_m = np.linalg.norm(again - [[last_seen], [first_placed]], axis=2)
+            cells = [f"{np.median(row):.1f} / {row.max():.1f}" for row in 100 * errors_m]
+            yield [name, 180 + start, len(again), *cells]
 
 
 def demo(folder: Path, share: float) -> Iterator[list[object]]:
@@ -200,7 +201,8 @@ def main() -> None:
             ),
             "quit": ("Camera hung | Ctrl-C to exit, s", quit_with_hung_camera(folder)),
             "reopen": (
-                "Poses | Reopened at frame | Frames in view | Median error, cm | 95th percentile",
+                "Poses | Reopened at frame | Frames in view | From where it was saved,"
+                " median / most, cm | From where it was first placed",
                 reopen(folder, arguments.data),
             ),
             "demo": ("First picture, s | Recognised | Other commands | fps", demo(folder, share)),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from handspace.cli.source_options import _not_nan as not_nan
+from handspace.cli.source_options import not_nan
 from handspace.files import taught_folder
 from handspace.pipeline.settings import Outputs, Recognition
 from handspace.sources.options import ZED_SIZES, CameraOptions

@@ -11,7 +11,7 @@ import click
 from handspace.sources.options import DEFAULT_FOV_DEG, SourceOptions
 
 
-def _not_nan(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+def not_nan(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
     if value is not None and math.isnan(value):  # it passes every range
         raise click.BadParameter("must be a number")
     return value
@@ -25,11 +25,11 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
         help="The camera's calibration, in ORB-SLAM, OpenCV, ROS or Kalibr style.",
     )  # fmt: skip
     @click.option(
-        "--depth-scale", type=click.FloatRange(1e-3, 1e6), metavar="UNITS", callback=_not_nan,
+        "--depth-scale", type=click.FloatRange(1e-3, 1e6), metavar="UNITS", callback=not_nan,
         help="Stored depth units a metre: 1000 for millimetres.",
     )  # fmt: skip
     @click.option(
-        "--fov", type=click.FloatRange(5, 170), metavar="DEGREES", callback=_not_nan,
+        "--fov", type=click.FloatRange(5, 170), metavar="DEGREES", callback=not_nan,
         default=DEFAULT_FOV_DEG, show_default=True,
         help="Field of view across the longer side of a video or photo.",
     )  # fmt: skip

@@ -12,11 +12,11 @@ from typing import Any
 from handspace.errors import HandspaceError, InputError
 from handspace.frame import Source
 from handspace.gestures.events import GestureEvent, Phase
+from handspace.gestures.taught.library import read_taught
 from handspace.gestures.vocabulary import BY_NAME
 from handspace.interaction.config import Config, load_config
 from handspace.interaction.scene import Scene
 from handspace.interaction.scene_file import read_scene
-from handspace.pipeline._taught import read_taught
 from handspace.pipeline.guide import Guide
 from handspace.pipeline.opening import SIMULATOR, files_named, open_named
 from handspace.pipeline.outputs import check_outputs

@@ -13,13 +13,13 @@ from handspace.gestures.classifier import ShapeClassifier
 from handspace.gestures.events import GestureEvent
 from handspace.gestures.labels import LabelPlayer
 from handspace.gestures.spotter import GestureSpotter
+from handspace.gestures.taught.library import read_taught
 from handspace.gestures.vocabulary import Gesture
 from handspace.hands.choose import make_finder
 from handspace.hands.hand import HandsInFrame
 from handspace.hands.lifting import Lifter
 from handspace.hands.mask import arm_mask
 from handspace.hands.sighting import Sighting
-from handspace.pipeline._taught import read_taught
 from handspace.pipeline.costs import Costs
 from handspace.pipeline.settings import Recognition
 from handspace.sources.open import read_label_spans

@@ -11,12 +11,12 @@ import tomlkit
 from handspace.dataset.documents import read_document
 from handspace.dataset.sequence import StoredSequence
 from handspace.errors import InputError
+from handspace.gestures.taught.library import MAX_GESTURES, read_taught, write_gesture
 from handspace.interaction.config import CONFIG_VERSION, UNBOUND, Config, load_config
 from handspace.interaction.machine import Interaction
 from handspace.interaction.models import load_model
 from handspace.interaction.scene import Scene
 from handspace.interaction.scene_file import read_scene, write_scene
-from handspace.pipeline._taught import MAX_GESTURES, read_taught, write_gesture
 from handspace.pipeline.settings import Recognition
 
 VERSION = 1
