@@ -1,0 +1,207 @@
+"""`handspace teach`."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from handspace.cli.run_options import PATH, recognition_options
+from handspace.cli.source_options import source_options
+from handspace.errors import HandspaceError, InputError
+from handspace.files import refuse_overwrite, taught_folder
+from handspace.pipeline.settings import Recognition
+from handspace.sources.options import CameraOptions, SourceOptions
+
+if TYPE_CHECKING:
+    from handspace.gestures.taught.lesson import Glimpse
+    from handspace.gestures.taught.library import TaughtGesture
+    from handspace.gestures.vocabulary import Gesture
+
+log = logging.getLogger(__name__)
+Take = tuple[str, list["Glimpse"]]
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("clips", nargs=-1, type=PATH, metavar="[CLIP]...")
+@click.option("--bind", metavar="COMMAND", help="What it does, such as insert; or none.")
+@click.option("--camera", metavar="SOURCE", help="With no clips: as for `live`.  [default: zed]")
+@click.option(
+    "--examples", type=click.IntRange(1, 3), default=2, show_default=True,
+    help="How many to take from the camera.",
+)  # fmt: skip
+@click.option("--still/--moving", default=None, help="[default: as the first example shows]")
+@click.option("--two-hands/--one-hand", default=None, help="[default: as the first example shows]")
+@click.option("--list", "listing", is_flag=True, help="List the taught gestures.")
+@click.option("--remove", is_flag=True, help="Forget the gesture NAME.")
+@click.option("--export", type=PATH, metavar="FILE.json", help="Write NAME to a file, to share it.")
+@click.option(
+    "--import", "shared", type=PATH, metavar="FILE", help="Add a shared gesture, as NAME if given."
+)
+@click.option("--force", is_flag=True, help="Replace a gesture or a file that exists.")
+@recognition_options
+@source_options
+def command(
+    name: str | None, clips: tuple[Path, ...], bind: str | None, camera: str | None, examples: int,
+    still: bool | None, two_hands: bool | None, listing: bool, remove: bool, export: Path | None,
+    shared: Path | None, force: bool, recognition: Recognition, source: SourceOptions,
+) -> None:  # fmt: skip
+    """Teach a new gesture, still or moving, from one to three examples.
+
+    For each example: raise your hand, pause, make the gesture, pause, and lower your hand.
+
+    \b
+    handspace teach circle --bind insert --camera webcam
+    handspace teach tick first.mp4 second.mp4 --bind select_next
+    handspace teach tick --bind undo
+    handspace teach --list
+    """
+    from handspace.gestures.taught import library
+
+    if sum(map(bool, (clips, camera, listing, remove, export, shared))) > 1:
+        raise click.UsageError(
+            "give only one of clips, --camera, --list, --remove, --export, --import"
+        )
+    folder = recognition.taught or taught_folder()
+    if listing:
+        taught = library.read_taught(folder)
+        click.echo("".join(f"{_summary(gesture)}\n" for gesture in taught), nl=False)
+        log.info("%d taught in %s", len(taught), folder)
+        return
+    if folder.is_file():
+        raise InputError(folder, "is a file; to change gestures, --taught must name a folder")
+    gesture = library.read_gesture(shared) if shared else None
+    if name is None and gesture is None:
+        raise click.UsageError("give the gesture's NAME")
+    name = gesture.name if gesture and name is None else library.clean_name(str(name))
+    path, bound = library.file_for(folder, name), bind and _command_named(bind)
+    rebinding = bind and path.exists() and not (clips or camera or shared or force)
+    if remove or export or rebinding:
+        if not path.exists():
+            raise HandspaceError(f"no gesture is called {name}; see `handspace teach --list`")
+        if remove:
+            path.unlink()
+            click.echo(f"Removed {name}")
+            return
+        gesture = library.read_gesture(path)
+        if export:
+            refuse_overwrite(path := export, force)
+    else:
+        others = _room_for(name, path, force)
+        built_in: list[Gesture] = []
+        if gesture is None:
+            reading = replace(source, read_poses=recognition.pose != "track")
+            takes = (
+                _from_clips(clips, recognition, reading)
+                if clips
+                else _from_camera(camera or "zed", examples, recognition, reading)
+            )
+            hands = None if two_hands is None else 1 + two_hands
+            gesture, built_in = _learn(name, takes, hands, still, recognition.model)
+        gesture = replace(gesture, name=name)
+        _warn(gesture, others, built_in)
+    gesture = replace(gesture, command=bound) if bind else gesture
+    library.write_gesture(path, gesture)
+    click.echo(f"{_summary(gesture)}\n{path}")
+
+
+def _summary(gesture: "TaughtGesture") -> str:
+    count = len(gesture.samples)
+    does = f"runs {gesture.command}" if gesture.command else "bound to no command"
+    return f"{gesture.name}: {gesture.how}, {count} example{'s' * (count > 1)}, {does}"
+
+
+def _command_named(typed: str) -> str | None:
+    from handspace.interaction.commands import COMMANDS
+
+    word = typed.strip().lower().replace("-", "_").replace(" ", "_")
+    if word not in (*COMMANDS, "none"):
+        raise HandspaceError(f"{typed!r} is no command; choose from {', '.join(COMMANDS)}, none")
+    return None if word == "none" else word
+
+
+def _room_for(name: str, path: Path, force: bool) -> list["TaughtGesture"]:
+    """The other gestures, once it is sure that this one may join them."""
+    from handspace.gestures.taught.library import MAX_GESTURES, read_taught
+
+    refuse_overwrite(path, force)
+    others = read_taught(path.parent, but=path)
+    if len(others) >= MAX_GESTURES:
+        raise InputError(path.parent, f"holds {MAX_GESTURES} gestures; remove one to add {name}")
+    return others
+
+
+def _from_clips(
+    clips: tuple[Path, ...], recognition: Recognition, options: SourceOptions
+) -> Iterator[Take]:
+    from tqdm import tqdm
+
+    from handspace.gestures.taught.lesson import LONGEST_TAKE_S
+    from handspace.gestures.taught.library import MAX_EXAMPLES
+    from handspace.sources.open import open_source
+    from handspace.training.footage import glimpses
+
+    if len(clips) > MAX_EXAMPLES:
+        raise click.UsageError(f"give at most {MAX_EXAMPLES} clips, each of one example")
+    for clip in clips:
+        with closing(open_source(clip, options)) as opened:
+            count = opened.info.frame_count
+            if (count or 0) > LONGEST_TAKE_S * opened.info.fps:
+                raise InputError(clip, f"is over {LONGEST_TAKE_S:.0f} s; trim it to one example")
+            footage = glimpses(opened, recognition)
+            yield str(clip), list(tqdm(footage, clip.name, count, leave=False, disable=None))
+
+
+def _from_camera(
+    camera: str, count: int, recognition: Recognition, options: SourceOptions
+) -> Iterator[Take]:
+    from handspace.gestures.taught.lesson import takes
+    from handspace.sources.cameras import open_camera
+    from handspace.training.footage import glimpses
+
+    with (
+        closing(open_camera(camera, CameraOptions(fps=30), options)) as opened,
+        closing(glimpses(opened, recognition)) as footage,
+    ):
+        stream = takes(footage)
+        for number in range(1, count + 1):
+            # A wearer cannot see the terminal, but hears its bell.
+            bell = "\a" * click.get_text_stream("stderr").isatty()
+            steps = "raise your hand, pause, make the gesture, pause, and lower your hand"
+            click.echo(f"{bell}Example {number} of {count}: {steps}", err=True)
+            if (take := next(stream, None)) is None:
+                raise InputError(camera, f"ended before example {number}; ask for fewer --examples")
+            yield f"{camera}, example {number}", take
+
+
+def _learn(
+    name: str, takes: Iterator[Take], hands: int | None, still: bool | None, model: Path | None
+) -> tuple["TaughtGesture", list["Gesture"]]:
+    """Also returns the built-in gestures that the examples set off."""
+    from handspace.gestures.classifier import ShapeClassifier
+    from handspace.gestures.events import Phase
+    from handspace.gestures.spotter import GestureSpotter
+    from handspace.gestures.taught.lesson import Expected, sample_of
+    from handspace.gestures.taught.library import TaughtGesture
+    from handspace.training.footage import spot
+
+    classifier, expected, samples, built_in = ShapeClassifier(model), Expected(hands, still), [], []
+    for take_name, take in takes:
+        samples.append(sample_of(take, take_name, expected))
+        expected = Expected(len(samples[0].sides), len(samples[0].frames) == 1)
+        spotter = GestureSpotter(classifier)
+        built_in += [e.gesture for e in spot(spotter, take) if e.phase is Phase.FIRED]
+        if expected.still and (sign := spotter.sign_in_view()):  # a photo is never held
+            built_in.append(sign)
+    return TaughtGesture(name, None, tuple(samples)), built_in
+
+
+def _warn(new: "TaughtGesture", others: list["TaughtGesture"], built_in: list["Gesture"]) -> None:
+    from handspace.gestures.taught.collisions import warnings_about
+
+    for warning in warnings_about(new, others, built_in):
+        log.warning("Warning: %s", warning)

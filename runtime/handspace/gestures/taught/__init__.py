@@ -1,0 +1,1 @@
+"""Gestures that the wearer teaches from a few examples."""
