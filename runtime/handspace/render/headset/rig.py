@@ -72,8 +72,8 @@ def read_rig(path: Path) -> Rig:
     if not path.exists():
         return Rig()
     values = read_document(path, tomllib.loads, "TOML")
-    if (version := values.pop("version", RIG_VERSION)) != RIG_VERSION:
-        problem = f"has version {version!r}, and only {RIG_VERSION} is known; upgrade Handspace"
+    if (version := str(values.pop("version", RIG_VERSION))) != str(RIG_VERSION):
+        problem = f"has version {version}, and only {RIG_VERSION} is known; upgrade Handspace"
         raise InputError(path, problem)
     for name, value in values.items():
         if name not in SETTINGS:
