@@ -57,6 +57,7 @@ def realism(first_seed, rooms):
                     for group in (
                         f"From the {facing}",
                         f"Light: {setting.lighting.light}",
+                        f"Sleeve: {'to the wrist' if setting.complexion.cuff_m < 0.1 else 'short'}",
                         "Total",
                     ):
                         results[group].append(row)

@@ -89,7 +89,7 @@ class Studio:
     ) -> HandLayer | None:
         """None when it is out of view. It is lit in its own axes, so both hands share a mesh."""
         camera_from_hand = invert(world_from_camera) @ hand.world_from_hand
-        hand_from_world = np.linalg.inv(hand.world_from_hand)
+        hand_from_world: Array = np.linalg.inv(hand.world_from_hand)
         joints = transform(hand_from_world, hand.joints_in_world_m)
         elbow = transform(hand_from_world, hand.elbow_in_world_m)
         bones = bone_poses(hand.build, hand.angles_deg, elbow)

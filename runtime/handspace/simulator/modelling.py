@@ -37,7 +37,7 @@ class Atlas:
 
     def add(self, picture: Array) -> Array:
         pixels = cv2.convertScaleAbs(picture, alpha=255)
-        padded = cv2.copyMakeBorder(pixels, *[_PADDING] * 4, cv2.BORDER_REPLICATE)
+        padded = np.pad(pixels, ((_PADDING,), (_PADDING,), (0,)), "edge")
         height, width = padded.shape[:2]
         fits = [s for s in self._shelves if s[1] >= height and s[2] + width <= _ATLAS_WIDTH]
         if not fits:
@@ -98,8 +98,9 @@ class Piece:
     ) -> None:
         across, along = (_steps(float(np.linalg.norm(side)), 0) for side in (right, down))
         spots = np.dstack(np.meshgrid(across / across[-1], along / along[-1]))
-        points = np.asarray(top_left) + spots @ np.array([right, down])
-        self.sheet(points, unit(np.cross(down, right)), patch=patch, glow=glow)
+        sides = np.array([right, down])
+        points = np.asarray(top_left) + spots @ sides
+        self.sheet(points, unit(np.cross(sides[1], sides[0])), patch=patch, glow=glow)
 
     def box(
         self,

@@ -93,16 +93,16 @@ def _finished(rng: Generator, canvas: Array) -> Array:
 def abstract(rng: Generator, size: Size, colours: Array, count: int = 22) -> Array:
     canvas = _canvas(size, colours[rng.choice([0, 5, 5, 6])])
     for step in range(count):
-        ink, centre = _ink(rng.choice(colours)), rng.uniform(0, size)
+        ink, centre = _ink(rng.choice(colours)), rng.uniform(0, size).astype(int).tolist()
         radius = min(size) * rng.uniform(0.6, 1.2) * (0.05 + 0.3 * (1 - step / count) ** 2)
         if rng.random() < 0.4:
             start = 90 * int(rng.integers(4))
             end = start + int(rng.choice([90, 180, 360]))
             axes = (int(radius),) * 2
-            cv2.ellipse(canvas, centre.astype(int), axes, 0, start, end, ink, -1, cv2.LINE_AA)
+            cv2.ellipse(canvas, centre, axes, 0, start, end, ink, -1, cv2.LINE_AA)
         else:
             corners = cv2.boxPoints(
-                (centre, radius * rng.uniform(0.3, 2, 2), 45 * int(rng.integers(4)))
+                (centre, (radius * rng.uniform(0.3, 2, 2)).tolist(), 45 * int(rng.integers(4)))
             )
             cv2.fillPoly(canvas, [corners.astype(np.int32)], ink, cv2.LINE_AA)
     return _finished(rng, canvas)

@@ -47,7 +47,7 @@ class Complexion:
         back = np.array([np.interp(tone, steps, channel) for channel in _TONES.T]) / 255
         back *= rng.uniform(0.98, 1.02, 3)
         palm = 0.42 * back + 0.58 * np.array([0.88, 0.68, 0.61])
-        cuff_m = rng.uniform(0.025, 0.08) if rng.random() < 0.6 else 0.3
+        cuff_m = rng.uniform(0.03, 0.07) if rng.random() < 0.15 else rng.uniform(0.11, 0.3)
         return cls(back, palm, muted_colour(rng) * 0.7, cuff_m)
 
 

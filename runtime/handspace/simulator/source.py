@@ -108,7 +108,7 @@ class Photographer:
             behind_m, hands = depth_m[layer.window], mask[layer.window]
             if hands.any():
                 layer.rgba[(hands > 0) & (behind_m < layer.depth_m)] = 0
-            alpha = cv2.extractChannel(layer.rgba, 3)
+            alpha: Array = cv2.extractChannel(layer.rgba, 3)
             np.copyto(behind_m, layer.depth_m, where=alpha > 0)
             hands |= alpha
             centres_m = (one.joints_in_world_m.mean(axis=0) for one in (hand, before))
