@@ -110,6 +110,8 @@ def pace(folder: Path, share: float) -> Iterator[list[object]]:
                 seconds * share, True
             )
         latency, frames = metrics["latency_ms"], metrics["frames"]
+        if "display off" in name:
+            latency = {"p50": "", "p99": ""}
         yield [
             name, frames, frames - metrics["dropped"], metrics["recognised"],
             metrics.get("recording", {}).get("frames", ""), latency["p50"], latency["p99"],

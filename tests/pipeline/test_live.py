@@ -186,3 +186,14 @@ def test_a_near_hand_with_far_depth_is_not_put_far_away(pinching, monkeypatch):
 def test_a_side_by_side_display_gets_both_eyes(cli, short_take):
     cli("replay", short_take, "--display", "stereo", "--video", "out.mp4")
     assert runs.pictures("out.mp4")[0].shape == (270, 960, 3)
+
+
+def test_an_svo_file_replays_frame_by_frame(cli, frames, monkeypatch):
+    rig = install(Rig(frames[:5], FPS), monkeypatch)
+    Path("walk.svo2").touch()
+    cli("replay", "walk.svo2", "--out", "run")
+    assert rig.opened == ("svo", "walk.svo2") and runs.metrics("run")["recognised"] == 5
+
+
+def test_a_misspelt_camera_is_told_the_right_names(cli):
+    assert "zed-usb" in cli("live", "web-cam", ok=False).stderr

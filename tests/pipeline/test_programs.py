@@ -1,5 +1,6 @@
 """The demo, the doctor, the Python API and its examples."""
 
+import gc
 import json
 import runpy
 import subprocess
@@ -70,3 +71,14 @@ def test_the_doctor_tells_problems_from_notes(cli, frames, monkeypatch):
     Path("config/config.toml").write_text("[gestures]\nok = 'explode'\n")
     found = findings("--camera", "zed", ok=False)
     assert found["Config"]["state"] == "problem" and "480x270" in found["Camera"]["text"]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("realtime", [False, True])
+def test_stopping_early_frees_the_simulators_gl_on_its_own_thread(realtime):
+    options = {"outputs": handspace.Outputs(window=False), "camera": handspace.CameraOptions("vga")}
+    apps = [handspace.App("sim", **options)]
+    apps[0].on_frame(lambda _: apps[0].stop())
+    assert apps[0].run(realtime=realtime)["frames"] < 100
+    apps.clear()
+    gc.collect()

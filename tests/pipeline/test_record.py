@@ -79,6 +79,16 @@ def test_stereo_depth_and_our_own_poses_are_recorded_and_repeated(cli, frames):
     assert_replays_as_recorded(cli, "take.tgz")
 
 
+def test_a_recording_that_was_cut_off_still_replays_and_says_so(cli, frames, monkeypatch):
+    install(Rig(Progress(monkeypatch).in_step(frames), FPS), monkeypatch)
+    cli("record", "take", "--seconds", 0.4)
+    listed = Path("take/associations.txt").read_text().splitlines(keepends=True)
+    Path("take/associations.txt").write_text("".join(listed[:4]))
+    assert "2 frames that the live run used" in cli("replay", "take", "--as-recorded").stderr
+    Path("take/start/run.json").write_text('{"version": 1, "pose": 3}')
+    assert "take/start/run.json: " in cli("replay", "take", "--as-recorded", ok=False).stderr
+
+
 def operate(*steps):
     """Types and clicks in the window, each step once its condition holds, and ends with Esc."""
 

@@ -91,7 +91,7 @@ def test_an_unreadable_frame_is_skipped_and_counted(cli, short_take, mode):
         ("clip.mp4 --config notes.txt", "is not valid TOML"),
         ("clip.mp4 --scene notes.txt", "is not valid JSON"),
         ("clip.mp4 --scene old.mp4", "named for two outputs"),
-        ("clip.mp4 --video new.gif", "must end in"),
+        ("short --scene new.json --video new.gif", "must end in"),
         ("clip.mp4 --video empty", "is a folder"),
         ("clip.mp4 --out notes.txt", "a folder is needed"),
         ("clip.mp4 --video clip.mp4", "is an input too"),

@@ -10,7 +10,7 @@ from handspace.sources.options import CameraOptions, SourceOptions
 
 @click.command()
 @click.argument("name", metavar="[SOURCE]", default="zed")
-@camera_options
+@camera_options(usual_fps=CameraOptions.fps)
 @show_options
 @recognition_options
 @source_options

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     "--split", type=click.Choice(["train", "test"]),
     help="List the sequence in this split's file beside it.  [default: train, if guided]",
 )  # fmt: skip
-@camera_options
+@camera_options(usual_fps=30)
 @show_options
 @recognition_options
 @source_options

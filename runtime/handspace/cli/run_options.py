@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
-RECORDING_FPS = 30
 
 
 def recognition_options(command: Command) -> Command:
@@ -55,23 +54,25 @@ def recognition_options(command: Command) -> Command:
     return with_recognition
 
 
-def camera_options(command: Command) -> Command:
+def camera_options(usual_fps: int) -> Callable[[Command], Command]:
     """Adds the options, and passes them on as `camera: CameraOptions`."""
 
-    @click.option(
-        "--size", type=click.Choice(list(ZED_SIZES), case_sensitive=False),
-        default=CameraOptions.size, show_default=True, help="The camera's picture.",
-    )  # fmt: skip
-    @click.option(
-        "--fps", type=click.IntRange(1, 120), metavar="N",
-        help=f"The camera's rate.  [default: {CameraOptions.fps}; {RECORDING_FPS} to record]",
-    )  # fmt: skip
-    @functools.wraps(command)
-    def with_camera(*, size: str, fps: int | None, **rest: Any) -> Any:
-        usual_fps = RECORDING_FPS if "recording" in rest else CameraOptions.fps
-        return command(camera=CameraOptions(size, fps or usual_fps), **rest)
+    def decorate(command: Command) -> Command:
+        @click.option(
+            "--size", type=click.Choice(list(ZED_SIZES), case_sensitive=False),
+            default=CameraOptions.size, show_default=True, help="The camera's picture.",
+        )  # fmt: skip
+        @click.option(
+            "--fps", type=click.IntRange(1, 120), metavar="N", default=usual_fps,
+            show_default=True, help="The camera's rate.",
+        )  # fmt: skip
+        @functools.wraps(command)
+        def with_camera(*, size: str, fps: int, **rest: Any) -> Any:
+            return command(camera=CameraOptions(size, fps), **rest)
 
-    return with_camera
+        return with_camera
+
+    return decorate
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,6 @@ from handspace.pipeline.settings import Outputs, Recognition
 from handspace.pipeline.start import Start, read_start
 from handspace.pipeline.update import Update
 from handspace.render.window import display_available
-from handspace.sources.live import LiveCamera
 from handspace.sources.options import CameraOptions, SourceOptions
 from handspace.sources.sequence import SequenceSource
 
@@ -145,7 +144,7 @@ class App:
             return Mode.AS_RECORDED
         outputs = self._outputs
         worn = outputs.display == "openxr" or (outputs.display == "stereo" and outputs.window)
-        is_camera = self.source.info.is_live or isinstance(self.source, LiveCamera)
+        is_camera = self.source.info.is_live or self._start.matches_stereo
         return Mode.REALTIME if realtime or worn or is_camera or outputs.recording else Mode.REPLAY
 
     def _after(self, update: Update | None) -> bool:

@@ -42,4 +42,4 @@ def _action(kind: str, value: Any) -> DeskInput:
     x, y = map(float, value)
     if not math.isfinite(x + y):
         raise ValueError(value)
-    return {"click": Click((x, y)), "drag": Drag((x, y)), "turn": Drag((x, y), True)}[kind]
+    return Click((x, y)) if kind == "click" else Drag((x, y), {"drag": False, "turn": True}[kind])

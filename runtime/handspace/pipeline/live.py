@@ -44,6 +44,7 @@ class LiveFeed:
     ) -> None:
         self.frames = 0
         self._source, self._seconds, self._perception = source, seconds, perception
+        self._frames = until(source, seconds)
         self._stereo, self._recording = stereo, recording
         self._step_s = 1 / source.info.fps
         self._may_hang = source.info.is_live or isinstance(source, LiveCamera)
@@ -68,7 +69,9 @@ class LiveFeed:
                 start("tracking", self._track_all, self._to_recognise.close),
                 start("stereo", self._match_all, self._to_track.close),
             ]
-            capture = start("capture", self._capture_all, self._to_show.close, self._to_match.close)
+            # The frames are closed on their own thread, whose GL context a source may hold.
+            ends = self._frames.close, self._to_show.close, self._to_match.close
+            capture = start("capture", self._capture_all, *ends)
             try:
                 yield from self._pictures()
             finally:
@@ -135,7 +138,7 @@ class LiveFeed:
 
     def _capture_all(self) -> None:
         lag_s = 0.0
-        for frame in until(self._source, self._seconds):
+        for frame in self._frames:
             if self._first_s is None:
                 self._first_s, lag_s = frame.time_s, time.monotonic() - frame.time_s
             early_s = 0.0 if self._source.info.is_live else frame.time_s + lag_s - time.monotonic()

@@ -37,9 +37,17 @@ def open_named(
 
         size, fps = ZED_SIZES[camera.size], min(camera.fps, _SIMULATOR_FPS)
         return DrivenSimulator(size, fps) if driven else Showcase(size, fps).source
-    if isinstance(name, str) and is_camera(name):
-        return open_camera(name, replace(camera, stereo_depth=False), reading)
+    if _means_camera(name):
+        return open_camera(str(name), replace(camera, stereo_depth=False), reading)
     return open_source(name, reading)
+
+
+def _means_camera(name: str | Path) -> bool:
+    path = Path(name)
+    if isinstance(name, Path):
+        return path.is_file() and is_camera(f"./{path.name}")  # an SVO file
+    # A bare word that names nothing is a misspelt camera, and is told the right names.
+    return is_camera(name) or (name == path.stem and not path.exists())
 
 
 def files_named(name: str | Path) -> list[Path]:

@@ -17,7 +17,7 @@ from handspace.pipeline.gesture_log import GestureLog
 from handspace.pipeline.recording import Recording
 from handspace.pipeline.settings import Outputs
 from handspace.pipeline.update import Update
-from handspace.render.video import VideoWriter
+from handspace.render.video import VideoWriter, check_video_name
 from handspace.tracking.estimate import PoseEstimate
 
 
@@ -37,6 +37,8 @@ def check_outputs(outputs: Outputs, inputs: Iterable[Path]) -> None:
             raise InputError(path, "is named for two outputs; give each its own name")
     for path in filter(None, [*replaced, outputs.scene]):
         _check_writable(path)
+    if outputs.video:
+        check_video_name(outputs.video)
 
 
 def _is_within(path: Path, other: Path) -> bool:

@@ -60,7 +60,7 @@ def locate_all(frames: Iterable[Frame], perception: Perception) -> Generator[Loc
         def ahead(items: Generator[T, None, None], name: str) -> Iterator[T]:
             return threads.enter_context(closing(_ahead(items, name)))
 
-        arrived = ahead(((frame, time.monotonic()) for frame in frames), "capture")
+        arrived = ahead(_arrivals(frames), "capture")
         seen = ahead(((f, perception.see(f), at_s) for f, at_s in arrived), "hands")
         yield from ahead(
             (Located(f, s, perception.locate(f, s.mask), at_s) for f, s, at_s in seen), "tracking"
@@ -74,6 +74,15 @@ def until(frames: Iterable[Frame], seconds: float | None) -> Generator[Frame, No
         if seconds is not None and frame.time_s - first_s >= seconds - 1e-6:
             return
         yield frame
+
+
+def _arrivals(frames: Iterable[Frame]) -> Generator[tuple[Frame, float], None, None]:
+    try:
+        for frame in frames:
+            yield frame, time.monotonic()
+    finally:
+        if isinstance(frames, Generator):
+            frames.close()
 
 
 def _ahead(items: Generator[T, None, None], name: str) -> Generator[T, None, None]:

@@ -102,7 +102,8 @@ class Run:
         self._perception = Perception(source, start.recognition, self._tracker(opened))
         opened.callback(self._perception.close)
         with self._perception.costs.starting("render"):
-            self._screen = opened.enter_context(open_screen(self._info, outputs))
+            self._screen = open_screen(self._info, outputs)
+            opened.callback(self._screen.close)
             if mode is Mode.REALTIME:
                 warm_up(self._screen, self._info, start.objects)
         if self._driven and self._guide:
@@ -178,7 +179,7 @@ class Run:
 
     def _metrics(self, mode: Mode, feed: Feed) -> dict[str, Any]:
         costs, span_s = self._perception.costs, self._last_shown_s - self._first_shown_s
-        settings = asdict(replace(self._start.recognition, device=self._perception.device))
+        settings = asdict(self._start.recognition) | {"device": self._perception.device}
         stages = (*_STAGES, *(["stereo"] * self._start.matches_stereo))
         return {
             "frames": feed.frames,

@@ -14,12 +14,16 @@ _SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
 _BT601, _BT709, _SRGB = 6, 1, 13  # FFmpeg's codes for a matrix, primaries and a transfer curve
 
 
+def check_video_name(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(path, f"a video's name must end in one of {', '.join(_SUFFIXES)}")
+
+
 class VideoWriter:
     """An odd width or height gains a pixel, since players want even ones."""
 
     def __init__(self, path: Path, width: int, height: int, fps: float) -> None:
-        if path.suffix.lower() not in _SUFFIXES:
-            raise InputError(path, f"a video's name must end in one of {', '.join(_SUFFIXES)}")
+        check_video_name(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path, self._file = path, path.open("wb", buffering=0)
         # Written in fragments, so that even a killed run leaves a video; closing makes it plain.
