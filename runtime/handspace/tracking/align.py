@@ -14,7 +14,9 @@ from handspace.tracking.view import LEVELS, View
 COARSE = range(LEVELS - 1, 1, -1)
 FINE = range(1, -1, -1)
 ALL_LEVELS = (*COARSE, *FINE)
-MAX_STEPS = (4, 6, 8, 12)
+MAX_STEPS = (3, 5, 8, 12)
+TETHERS = (0.0, 0.0, 1e4, 1e4)
+"""For each level, 1/m^2: a head's position is easier to predict than a small picture can tell."""
 DEPTH_TWIST_RAD = np.radians(0.2)
 """How far depth is expected to be turned against colour, as they are not taken at one instant."""
 # Residuals are not trusted to be smaller than these, in contrast and in units of depth noise.
@@ -46,8 +48,14 @@ class Fit:
         return self.correlation * np.sqrt(self.edge_count)
 
     @property
-    def is_convincing(self) -> bool:
+    def is_unmistakable(self) -> bool:
         """Enough to trust a pose with nothing else to vouch for it."""
+        distinct = self.edge_count >= 300 and self.position_sigma_m < 0.01
+        return self.is_convincing and distinct and self.correlation > 0.6
+
+    @property
+    def is_convincing(self) -> bool:
+        """Enough to trust a pose near where the camera was expected."""
         depth_agrees = self.surface_count < 30 or self.surface_share > 0.7
         return self.edge_count >= 120 and self.correlation > 0.5 and depth_agrees
 
@@ -79,7 +87,7 @@ def align(
             parts += [samples.edges[level], samples.surface[:count]]
         _descend(
             view.contrast[level], view.depth_m, lens(view.camera), view.sweep, view.readout_s,
-            level, MAX_STEPS[level], np.concatenate(parts), np.cumsum([0, *map(len, parts)]),
+            level, MAX_STEPS[level], TETHERS[level], np.concatenate(parts), np.cumsum([0, *map(len, parts)]),
             world_from_keys, camera_from_world, twists, system, tally,
         )  # fmt: skip
         edges, product, expected, found, surface, on_surface = tally.tolist()
@@ -103,13 +111,14 @@ def _orthonormal(rotation: Array) -> Array:
 @kernel
 def _descend(
     contrast: Array, depth_m: Array, lens: Lens, sweep: Array, readout_s: float,
-    level: int, max_steps: int, samples: Array, starts: Array, world_from_keys: Array,
+    level: int, max_steps: int, tether: float, samples: Array, starts: Array, world_from_keys: Array,
     camera_from_world: Pose, twists: Array, system: Array, tally: Array,
 ) -> None:  # fmt: skip
     """Gauss-Newton over the pose at one level. The last four arguments are updated in place."""
     rows = np.empty((UNKNOWNS + 2, len(samples)), np.float32)
     part, pose_system, pose = np.empty(system.shape), np.empty((6, 7)), np.empty((4, 4))
     twist_rows = np.empty((len(twists), 3, UNKNOWNS + 1))
+    moved = np.zeros(3)
     for _ in range(max_steps):
         system.fill(0)
         tally.fill(0)
@@ -134,17 +143,21 @@ def _descend(
                 pose_system[i, j] = system[i, j]
             pose_system[i, i] += 1e3  # what nothing measures stays as predicted
             pose_system[i, -1] = system[i, -1]
+        for axis in range(3):
+            pose_system[axis, axis] += tether
+            pose_system[axis, -1] += tether * moved[axis]
         _reduce(pose_system)
         step = pose_system[:, -1]
         _move(camera_from_world, -step[0], -step[1], -step[2], -step[3], -step[4], -step[5])
         size = 0.0
         for axis in range(3):
+            moved[axis] -= step[axis]
             size += step[axis] ** 2 + step[3 + axis] ** 2
             for key in range(len(twists)):
                 twists[key, axis] -= twist_rows[key, axis, -1]
                 for i in range(6):
                     twists[key, axis] += twist_rows[key, axis, i] * step[i]
-        if size < (3e-4 * 2.0**level) ** 2:
+        if size < (5e-4 * 2.0**level) ** 2:
             break
 
 

@@ -13,7 +13,7 @@ from handspace.tracking.samples import edge_depth
 FEATURE_COUNT = 300
 MAX_DIFFERING_BITS = 50
 MIN_MATCHES = 8
-_WORD_BITS = 12
+_WORD_BITS = 13
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,6 +39,10 @@ class Keyframe:
     def features(self) -> Features:
         return find_features(self.camera, self.grey, self.depth_m)
 
+    @property
+    def has_features(self) -> bool:
+        return "features" in vars(self)
+
     def forget(self, moving: Array) -> None:
         """Drops what lies under a boolean mask of the depth's size."""
         self.depth_m = np.where(moving, np.float32(IGNORED), self.depth_m)

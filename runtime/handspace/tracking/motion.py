@@ -9,7 +9,9 @@ from handspace.geometry import Array, Pose, invert, make_pose
 from handspace.tracking.align import Fit
 from handspace.tracking.view import View
 
-MAX_COAST_S = 0.25
+MAX_COAST_S = 0.6
+"""For this long, the last pose and velocity say roughly where the camera is."""
+_MAX_TURN_S = 0.25
 MAX_READOUT_S = 0.04
 _FIRST_GUESS_WEIGHT = 1e6
 
@@ -28,9 +30,12 @@ class Motion:
     def is_recent(self, time_s: float) -> bool:
         return 0 < time_s - self.time_s <= MAX_COAST_S
 
-    def predict(self, time_s: float) -> Pose:
-        step = self._velocity * (time_s - self.time_s) * self.is_recent(time_s)
-        return make_pose(cv2.Rodrigues(step[3:])[0], step[:3]) @ self.camera_from_world
+    def predict(self, time_s: float, turn_share: float = 1.0) -> Pose:
+        """Where to start looking. It is never reported as a pose."""
+        elapsed_s = time_s - self.time_s if self.is_recent(time_s) else 0.0
+        turn = self._velocity[3:] * min(elapsed_s, _MAX_TURN_S) * turn_share
+        shifted = make_pose(None, self._velocity[:3] * elapsed_s) @ self.camera_from_world
+        return make_pose(cv2.Rodrigues(turn)[0]) @ shifted
 
     def swept(self, view: View, time_s: float, camera_from_world: Pose) -> View:
         """The view with the motion that reaching about this pose would have given it."""

@@ -6,14 +6,12 @@ Each sample in sight becomes a column of `rows`: its derivatives by the UNKNOWNS
 import numpy as np
 
 from handspace.geometry import Array, Pose
-from handspace.tracking.kernel import Lens, kernel
+from handspace.tracking.kernel import Lens, Vector, kernel, rotate
 
 UNKNOWNS = 7
 """A move and a turn of the scene in the camera's axes, and the shutter's readout time."""
 EDGES, PRODUCT, EXPECTED, FOUND, SURFACE, ON_SURFACE = range(6)
 """Places in the tally, by which a fit is judged."""
-
-Vector = tuple[float, float, float]
 
 
 @kernel
@@ -71,7 +69,7 @@ def surface_rows(
             continue
         column, row = np.uint32(u), np.uint32(v)
         measured = depth_m[row, column]
-        nx, ny, nz = _turn(pose, surface[i, 6], surface[i, 7], surface[i, 8])
+        nx, ny, nz = rotate(pose, surface[i, 6], surface[i, 7], surface[i, 8])
         if measured <= 0 or measured < z * (1 - gate) or nx * x + ny * y + nz * z > 0:
             continue
         weight = 1 / (0.002 + 0.0015 * z * z)
@@ -94,23 +92,14 @@ def _place(
     samples: Array, i: int, pose: Pose, sweep: Array, readout_s: float
 ) -> tuple[Vector, Vector]:
     """Where a sample is when the shutter reaches its row, and how that varies with readout time."""
-    x, y, z = _turn(pose, samples[i, 0], samples[i, 1], samples[i, 2])
+    x, y, z = rotate(pose, samples[i, 0], samples[i, 1], samples[i, 2])
     x, y, z = x + pose[0, 3], y + pose[1, 3], z + pose[2, 3]
-    dx, dy, dz = _turn(pose, samples[i, 3], samples[i, 4], samples[i, 5])
+    dx, dy, dz = rotate(pose, samples[i, 3], samples[i, 4], samples[i, 5])
     row = y / max(z, 0.05)
     dx = row * (sweep[0] + sweep[4] * z - sweep[5] * y) - dx
     dy = row * (sweep[1] + sweep[5] * x - sweep[3] * z) - dy
     dz = row * (sweep[2] + sweep[3] * y - sweep[4] * x) - dz
     return (x + readout_s * dx, y + readout_s * dy, z + readout_s * dz), (dx, dy, dz)
-
-
-@kernel
-def _turn(pose: Pose, x: float, y: float, z: float) -> Vector:
-    return (
-        pose[0, 0] * x + pose[0, 1] * y + pose[0, 2] * z,
-        pose[1, 0] * x + pose[1, 1] * y + pose[1, 2] * z,
-        pose[2, 0] * x + pose[2, 1] * y + pose[2, 2] * z,
-    )
 
 
 @kernel

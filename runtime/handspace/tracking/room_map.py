@@ -1,14 +1,20 @@
 """The map: keyframes, the links between them, and how a new keyframe joins."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
 from handspace.geometry import Pose, invert
 from handspace.tracking.align import ALL_LEVELS, FINE, Fit, align
 from handspace.tracking.correction import Correction
-from handspace.tracking.features import MIN_MATCHES, Features, camera_from_place, count_matches
+from handspace.tracking.features import (
+    MIN_MATCHES,
+    Features,
+    camera_from_place,
+    count_matches,
+    find_features,
+)
 from handspace.tracking.keyframe import Keyframe, Link
 from handspace.tracking.pose_graph import relax
 from handspace.tracking.view import View
@@ -17,9 +23,11 @@ from handspace.tracking.visibility import coverage
 MAX_KEYFRAMES = 1000
 """About 400 MB. Past this, the keyframe with the most neighbours makes way."""
 LOCAL_HOPS = 3
-LOCAL_WINDOW, LOOP_WINDOW = 12, 200
-MAX_LINKS = 4
+LOCAL_WINDOW, LOOP_WINDOW = 8, 200
+MAX_LINKS = 3
 MAX_LOOP_TRIES = 2
+SIGNPOST_EVERY = 3
+"""Features are costly, so only one keyframe in this many looks for loops by them."""
 MIN_LINK_OVERLAP = 0.3
 LOOP_M = 0.02
 """A link to a distant keyframe that moves the camera this far closes a loop."""
@@ -33,14 +41,16 @@ class RoomMap:
         self._capacity = capacity
         self.keyframes = list(keyframes)
         """Oldest first. The first never moves, and its camera's axes are the world's."""
-        self.loop_count = 0
+        for key in self.keyframes:
+            _ = key.features
+        self.added_count = self.loop_count = 0
 
     def overlapping(self, view: View, world_from_camera: Pose) -> dict[Keyframe, float]:
         """Keyframes anywhere in the map, with the share of the view that they saw, most first."""
         poses = np.array([key.world_from_camera for key in self.keyframes])
         remoteness = np.linalg.norm(poses[:, :3, 3] - world_from_camera[:3, 3], axis=1)
         remoteness += 1.5 * np.linalg.norm(poses[:, :3, 2] - world_from_camera[:3, 2], axis=1)
-        nearest = [self.keyframes[i] for i in np.argsort(remoteness, kind="stable")[:24]]
+        nearest = [self.keyframes[i] for i in np.argsort(remoteness, kind="stable")[:16]]
         seen = coverage((view, world_from_camera), nearest)
         shares = seen.sum(axis=1) / max(seen.shape[1], 1)
         order = np.argsort(-shares, kind="stable")
@@ -58,9 +68,16 @@ class RoomMap:
             camera_from_key = camera_from_place(view.camera, features, key.features)
             if camera_from_key is not None:
                 fit = fit_to(view, [key], camera_from_key @ invert(key.world_from_camera))
-                if fit.is_convincing:
+                if fit.is_unmistakable:
                     return key, fit
         return None
+
+    def relocalise(self, view: View) -> tuple[Keyframe, Fit] | None:
+        """Each call also finds the features of a few more keyframes, newest first."""
+        for key in islice((k for k in reversed(self.keyframes) if not k.has_features), 4):
+            _ = key.features
+        features = find_features(view.camera, view.grey, view.depth_m)
+        return self.recognise(view, features, [k for k in self.keyframes if k.has_features], 4)
 
     def add(
         self, key: Keyframe, view: View, tracked_from: Sequence[Keyframe], tracked: Fit
@@ -87,11 +104,16 @@ class RoomMap:
         others = list(self.keyframes)
         old_poses = np.array([other.world_from_camera for other in others])
         self.keyframes.append(key)
+        self.added_count += 1
         closes_loop = loop_m > LOOP_M
         self.loop_count += closes_loop
         nearest = list(hops_from(key))
         window = nearest[: LOOP_WINDOW if closes_loop else LOCAL_WINDOW]
-        relax([other for other in window if other is not others[0]], steps=3 if closes_loop else 2)
+        free = [other for other in window if other is not others[0]]
+        if closes_loop:
+            relax(free, steps=3, trusting_steps=1)
+        elif len(key.links) > 1:
+            relax(free, steps=1)
         if len(self.keyframes) > self._capacity:
             spare = [k for k in nearest[1:] if k is not others[0] and k not in tracked_from]
             self._remove(max(spare, key=lambda other: len(other.links)))
@@ -115,10 +137,12 @@ class RoomMap:
         expected = [other for other in overlapping if hops[other] >= LOCAL_HOPS]
         start = invert(key.world_from_camera)
         fits = [(other, fit_to(view, [other], start)) for other in expected[:MAX_LOOP_TRIES]]
-        if loops := [(other, fit) for other, fit in fits if fit.is_convincing]:
+        if loops := [(other, fit) for other, fit in fits if fit.is_unmistakable]:
             return loops
-        distant = [other for other in self.keyframes if hops[other] > 2 * LOCAL_HOPS]
-        found = self.recognise(view, key.features, distant, 1) if distant else None
+        if self.added_count % SIGNPOST_EVERY:
+            return []
+        distant = [k for k in self.keyframes if k.has_features and hops[k] > 2 * LOCAL_HOPS]
+        found = self.recognise(view, key.features, distant, 1)
         return [found] if found else []
 
 

@@ -12,7 +12,6 @@ from handspace.geometry import Array, Camera, Pose, invert, make_pose, transform
 from handspace.tracking.align import COARSE, FINE, Fit
 from handspace.tracking.correction import Correction
 from handspace.tracking.estimate import PoseEstimate
-from handspace.tracking.features import find_features
 from handspace.tracking.keyframe import Keyframe
 from handspace.tracking.motion import Motion
 from handspace.tracking.planes import Plane, find_planes, find_up
@@ -21,15 +20,16 @@ from handspace.tracking.view import IGNORED, View, make_view
 from handspace.tracking.visibility import coverage, moving_pixels
 
 ACTIVE_COUNT = 3
-MIN_OVERLAP = 0.65
+MIN_OVERLAP = 0.6
 """A keyframe is added when no single one saw this share of the view..."""
-MIN_COVERAGE = 0.8
+MIN_COVERAGE = 0.75
 """...or when the active ones together saw less than this."""
 MIN_KEYFRAME_POINTS = 100
 TIDY_EVERY_FRAMES = 4
 SEARCH_TURNS = [
     make_pose(cv2.Rodrigues(np.radians([pitch, yaw, 0.0]))[0])
-    for pitch, yaw in product((0, -8, 8), (0, -8, 8, -16, 16))
+    for pitch, yaw in product(range(-14, 15, 7), range(-21, 22, 7))
+    if abs(pitch) + abs(yaw) <= 21
 ]
 
 
@@ -57,7 +57,7 @@ class SlamTracker:
         self._depth_probe: Array = np.empty(0)
         self._corrections: list[Correction] = []
         self.up_in_world = find_up(self.room.keyframes)
-        self._added_count = self._tidy_count = 0
+        self._tidy_count = 0
         _compile_kernels()
 
     def track(self, frame: Frame, ignore_mask: Array | None = None) -> PoseEstimate:
@@ -88,10 +88,9 @@ class SlamTracker:
             overlap, covered = self._choose_active(view)
             self._candidate = _Candidate(frame.rgb, view, fit) if overlap < 0.95 else None
             # Keyframes have holes where the hands were, and another would have them too.
-            fill = 1 - 0.5 * (view.depth_m[::4, ::4] < 0).mean()
-            if (overlap < fill * MIN_OVERLAP or covered < fill * MIN_COVERAGE) and not self._rejoin(
-                view
-            ):
+            fill = 1 - 0.25 * (view.depth_m[::4, ::4] < 0).mean()
+            is_new = overlap < fill * MIN_OVERLAP or covered < fill * MIN_COVERAGE
+            if is_new and not self._rejoin(view):
                 self._add_keyframe()
             elif fit.correlation > 0.5:
                 self._tidy(view)
@@ -125,23 +124,24 @@ class SlamTracker:
     def _follow(self, time_s: float, view: View) -> Fit | None:
         if not self._active:
             return None
-        fit = self._refine(time_s, view, self._rough(view, self._motion.predict(time_s)))
-        if fit.is_convincing and fit.correlation > 0.75 * self._usual_correlation:
+        motion = self._motion
+        is_recent = motion.is_recent(time_s)
+        fit = self._refine(time_s, view, self._rough(view, motion.predict(time_s)))
+        if is_recent and fit.is_convincing and fit.correlation > 0.75 * self._usual_correlation:
             return fit
 
         # The keyframes may have fallen behind, or the head may have jerked.
-        self._add_keyframe()
-        last = self._motion.camera_from_world
-        predicted = self._motion.predict(time_s)
-        fit = self._refine(time_s, view, self._rough(view, predicted))
-        if not fit.is_convincing:
-            starts = [turn @ last for turn in SEARCH_TURNS]
-            best = max((self._rough(view, start) for start in starts), key=lambda f: f.evidence)
-            searched = self._refine(time_s, view, best)
-            if searched.is_convincing or searched.evidence > 1.3 * fit.evidence:
-                fit = searched
-        vouched_for = self._motion.is_recent(time_s) and fit.is_plausible
-        return fit if fit.is_convincing or vouched_for else None
+        if self._add_keyframe():
+            fit = self._refine(time_s, view, self._rough(view, motion.predict(time_s)))
+        if not fit.is_unmistakable:
+            centre = motion.predict(time_s, turn_share=0.5)
+            rough = (self._rough(view, turn @ centre) for turn in SEARCH_TURNS)
+            for start in sorted(rough, key=lambda each: -each.evidence)[:2]:
+                searched = self._refine(time_s, view, start)
+                if searched.is_convincing and searched.evidence > 1.1 * fit.evidence:
+                    fit = searched
+        vouched_for = is_recent and (fit.is_convincing or fit.is_plausible)
+        return fit if fit.is_unmistakable or vouched_for else None
 
     def _rough(self, view: View, camera_from_world: Pose) -> Fit:
         return fit_to(view, self._active[:2], camera_from_world, COARSE)
@@ -151,8 +151,7 @@ class SlamTracker:
         return fit_to(view, self._active, rough.camera_from_world, FINE)
 
     def _relocalise(self, view: View) -> Fit | None:
-        features = find_features(view.camera, view.grey, view.depth_m)
-        found = self.room.recognise(view, features, self.room.keyframes, 4)
+        found = self.room.relocalise(view)
         if found is None:
             return None
         self._active, self._motion.time_s = [found[0]], -np.inf
@@ -187,10 +186,10 @@ class SlamTracker:
         self._active = [key, *self._active[: ACTIVE_COUNT - 1]]
         return True
 
-    def _add_keyframe(self) -> None:
+    def _add_keyframe(self) -> bool:
         candidate, self._candidate = self._candidate, None
         if candidate is None:
-            return
+            return False
         view, world_from_camera = candidate.view, invert(candidate.fit.camera_from_world)
         witnesses = [(key, key.world_from_camera) for key in self._active]
         moving = moving_pixels((view, world_from_camera), witnesses)
@@ -198,16 +197,15 @@ class SlamTracker:
             view.depth_m[moving] = IGNORED
         key = Keyframe(view, candidate.rgb, world_from_camera)
         if len(key.samples.surface) + len(key.samples.edges[0]) < MIN_KEYFRAME_POINTS:
-            return
+            return False
         self._corrections.append(self.room.add(key, view, self._active, candidate.fit))
         old_from_new = world_from_camera @ invert(key.world_from_camera)
         self._motion.camera_from_world = self._motion.camera_from_world @ old_from_new
-        self._active = [key]
-        self._choose_active(view)
-        self._added_count += 1
-        if self._added_count < 8 or self._added_count % 8 == 0:
+        self._active = [key, *self._active[: ACTIVE_COUNT - 1]]
+        if self.room.added_count < 8 or self.room.added_count % 8 == 0:
             up = find_up(self.room.keyframes)
             self.up_in_world = self.up_in_world if up is None else up
+        return True
 
 
 def _in_turn(corrections: list[Correction], position: Array) -> Pose:

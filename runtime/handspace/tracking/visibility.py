@@ -1,12 +1,12 @@
 """What one camera saw of another's points: how far views overlap, and what has moved."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
-from handspace.geometry import Array, Pose, invert
-from handspace.tracking.kernel import Lens, kernel, lens
+from handspace.geometry import Array, Pose
+from handspace.tracking.kernel import Lens, kernel, lens, rotate
 from handspace.tracking.keyframe import Keyframe
 from handspace.tracking.view import View
 
@@ -23,15 +23,13 @@ Placed = tuple[View | Keyframe, Pose]
 
 def coverage(placed: Placed, keyframes: Iterable[Keyframe]) -> Array:
     """A row for each keyframe: whether it saw each of a grid of the view's points."""
-    view, _ = placed
-    has_depth = _grid(view.depth_m, PROBE_STEP_PX) > 0
-    verdicts = [_compare(placed, (k, k.world_from_camera), PROBE_STEP_PX) for k in keyframes]
-    return np.array(verdicts)[:, has_depth] != UNSEEN
+    verdicts = _compare(placed, [(key, key.world_from_camera) for key in keyframes], PROBE_STEP_PX)
+    return verdicts[:, _grid(placed[0].depth_m, PROBE_STEP_PX) > 0] != UNSEEN
 
 
-def moving_pixels(placed: Placed, witnesses: Iterable[Placed]) -> Array | None:
+def moving_pixels(placed: Placed, witnesses: Sequence[Placed]) -> Array | None:
     """A mask of the depth's size: surfaces that stand where a witness saw empty space."""
-    verdicts = np.max([_compare(placed, other, _MOTION_STEP_PX) for other in witnesses], axis=0)
+    verdicts = _compare(placed, witnesses, _MOTION_STEP_PX).max(axis=0)
     around = np.ones((3, 3), np.uint8)
     seeds = cv2.erode((verdicts == SEEN_THROUGH).view(np.uint8), around) > 0
     if not seeds.any():
@@ -53,30 +51,30 @@ def _grid(image: Array, step_px: int) -> Array:
     return image[step_px // 2 :: step_px, step_px // 2 :: step_px]
 
 
-def _compare(placed: Placed, witness: Placed, step_px: int) -> Array:
-    (view, world_from_view), (other, world_from_other) = placed, witness
-    return _verdicts(
-        view.depth_m, lens(view.depth_camera), step_px,
-        other.depth_m, lens(other.depth_camera), invert(world_from_other) @ world_from_view,
-    )  # fmt: skip
+def _compare(placed: Placed, witnesses: Sequence[Placed], step_px: int) -> Array:
+    """For each witness, its verdict on each of a grid of the view's points."""
+    view, world_from_view = placed
+    own_lens = lens(view.depth_camera)
+    poses = np.linalg.solve(np.array([pose for _, pose in witnesses]), world_from_view)
+    verdicts = np.zeros((len(witnesses), *_grid(view.depth_m, step_px).shape), np.uint8)
+    for (other, _), pose, out in zip(witnesses, poses, verdicts, strict=True):
+        _judge(view.depth_m, own_lens, step_px, other.depth_m, lens(other.depth_camera), pose, out)
+    return verdicts
 
 
 @kernel
-def _verdicts(
+def _judge(
     depth_m: Array, own_lens: Lens, step_px: int,
-    other_depth_m: Array, other_lens: Lens, pose: Pose,
-) -> Array:  # fmt: skip
-    first = step_px // 2
-    rows, columns = range(first, depth_m.shape[0], step_px), range(first, depth_m.shape[1], step_px)
-    verdicts = np.zeros((len(rows), len(columns)), np.uint8)
+    other_depth_m: Array, other_lens: Lens, pose: Pose, verdicts: Array,
+) -> None:  # fmt: skip
     travel = pose[0, 3] ** 2 + pose[1, 3] ** 2 + pose[2, 3] ** 2
-    for row in rows:
-        for column in columns:
+    for i in range(verdicts.shape[0]):
+        for j in range(verdicts.shape[1]):
+            row, column = i * step_px + step_px // 2, j * step_px + step_px // 2
             c = depth_m[row, column]
             a, b = (column - own_lens[2]) / own_lens[0] * c, (row - own_lens[3]) / own_lens[1] * c
-            x = pose[0, 0] * a + pose[0, 1] * b + pose[0, 2] * c + pose[0, 3]
-            y = pose[1, 0] * a + pose[1, 1] * b + pose[1, 2] * c + pose[1, 3]
-            z = pose[2, 0] * a + pose[2, 1] * b + pose[2, 2] * c + pose[2, 3]
+            x, y, z = rotate(pose, a, b, c)
+            x, y, z = x + pose[0, 3], y + pose[1, 3], z + pose[2, 3]
             if c <= 0 or z < 0.05 or travel > (MAX_VIEW_CHANGE * max(c, z)) ** 2:
                 continue
             if max(c, z) > MAX_ZOOM * min(c, z):
@@ -94,5 +92,4 @@ def _verdicts(
                 nearest, farthest = min(nearest, seen if seen > 0 else 1e3), max(farthest, seen)
             if farthest > 0.8 * z:
                 through = nearest > 0.05 + 1.15 * z
-                verdicts[row // step_px, column // step_px] = SEEN_THROUGH if through else SEEN
-    return verdicts
+                verdicts[i, j] = SEEN_THROUGH if through else SEEN
