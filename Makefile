@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
-INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock
 PACKAGES := scripts/system-packages.txt
 
 .PHONY: setup demo test lint extras lock
@@ -22,6 +22,7 @@ lint: .venv/.ready-to-test
 
 extras: setup  ## Training and clusters. Their tests skip without them.
 	$(INSTALL) --editable '.[train]'
+	sh tests/headset/unpack-monado.sh
 
 lock: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

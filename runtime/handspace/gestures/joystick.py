@@ -19,7 +19,8 @@ _RESTING_M_S = 0.08
 _DOMINANCE = 1.25
 _EACH_HAND_M = 0.012
 _UNMEASURED_DEPTH_TRUST = 0.6
-_LEAVING_S = 0.25
+_LEAVING_S = 0.2
+_LATE_SHAPE_S = 0.25
 _ENTERING_S = 0.35
 
 
@@ -41,6 +42,12 @@ class Joystick:
         """The direction of the last stroke, until the hand is back."""
         if at_centre:
             self._centre(now)
+
+    def centre_where_rested(self, now: Now) -> None:
+        """For hands whose shape showed only as they set off."""
+        if all(watch.rested(_LATE_SHAPE_S) for watch in self.watches):
+            self._centre(now)
+            self._origins = [watch.ago(_LATE_SHAPE_S) for watch in self.watches]
 
     @property
     def is_at_centre(self) -> bool:
@@ -79,7 +86,7 @@ class Joystick:
         (watch, *others) = self.watches
         slowing = watch.speed_m_s < 0.9 * watch.moved_m(0.25) / 0.25
         age_s = now.time_s - watch.first_seen_s
-        entering = age_s < 1.0 and not watch.is_in_view_after(-age_s - _ENTERING_S, now.camera)
+        entering = age_s < 1.0 and not watch.was_in_view(age_s + _ENTERING_S, now.camera)
         steady = now.time_s - self._formed_s > 0.15 and watch.speed_m_s < 0.45
         return steady and not (others or slowing or entering)
 
@@ -95,6 +102,8 @@ class Joystick:
         moves = []
         for watch, origin in zip(self.watches, self._origins, strict=True):
             move = watch.place.travel_m - origin.travel_m
+            if len(self.watches) == 2:
+                move = watch.place.palm_travel_m - origin.palm_travel_m
             if not watch.hand.distance_measured:
                 # An error in distance moves the hand along its ray, and so sideways too.
                 farther = math.hypot(*watch.place.in_camera_m) - math.hypot(*origin.in_camera_m)
@@ -123,7 +132,7 @@ class Joystick:
                 self._centre(now)
             return []
         for watch in self.watches:
-            if watch.speed_m_s > 0.3 and not watch.is_in_view_after(_LEAVING_S, now.camera):
+            if watch.speed_m_s > 0.3 and not watch.stays_in_view(_LEAVING_S, now.camera):
                 return []  # being taken out of view, unless it stops first
         self._pushed, self._repeat_s, self._returning = push, math.inf, False
         self.stroke = Spotted(gesture, *self._outward_span(), self._axes)
@@ -163,7 +172,8 @@ class Joystick:
             self._repeat_s = math.inf
             return []
         self._trail.pop()
-        self._repeat_s = min(self._repeat_s, now.time_s)
+        if self._repeat_s == math.inf:
+            self._repeat_s = now.time_s
         if now.time_s < self._repeat_s - 1e-6:
             return []
         self._repeat_s += REPEAT_EVERY_S

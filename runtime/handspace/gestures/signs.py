@@ -15,7 +15,8 @@ SHOWN, _HIDDEN = 0.6, 0.3
 _BLINK_S = 0.25
 _STILL_M_S = 0.15
 _RISING_M_S = 0.2
-_RECOGNITION_LAG_S = 0.04
+# A shape is recognised a little before it is fully formed, and until a little after.
+_FORMING_S, _RELAXING_S = 0.04, 0.1
 _POINTING_HOLD_S = 1.0
 _POINTING_CANCELLED_M = 0.03
 
@@ -101,7 +102,7 @@ class SignSpotter:
         showing, self._showing = self._showing, None
         if showing is None or showing.spotted is None:
             return []
-        showing.spotted.end_s = max(showing.seen_s - 2 * _RECOGNITION_LAG_S, showing.since_s)
+        showing.spotted.end_s = max(showing.seen_s - _RELAXING_S, showing.spotted.start_s)
         return [(Phase.ENDED, showing.spotted)]
 
     def _keeps(self, showing: _Showing, shown: Shown | None, now: Now) -> bool:
@@ -129,7 +130,7 @@ class SignSpotter:
         self.forming = form.gesture, min(showing.held_s / hold_s, 1.0)
         if showing.held_s < hold_s - 0.02 or self._awaits_other_hand(showing, now):
             return []
-        start_s = max(showing.since_s, now.time_s - hold_s - 0.3) - _RECOGNITION_LAG_S
+        start_s = max(showing.since_s, now.time_s - hold_s - 0.3) + _FORMING_S
         showing.spotted = Spotted(form.gesture, start_s, now.time_s, now.world_from_wearer)
         for watch in watches:
             slot = max(range(len(watches)), key=lambda i: watch.fit(form, i, View.ANY))

@@ -1,5 +1,6 @@
 """Spots strokes: keeps a joystick for each hand, or pair of hands, that is in a stroke's shape."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -13,6 +14,7 @@ _GRIP, _LET_GO = 0.6, 0.3
 _BLINK_S = 0.15
 """A shape may vanish for this long, in blur or a misreading, without losing its centre."""
 _UNSEEN_S = 0.4
+_RETURN_S = 1.2
 
 
 class StrokeSpotter:
@@ -23,6 +25,7 @@ class StrokeSpotter:
                 families.setdefault((form.hands, form.view), []).append(form)
         self._families = list(families.values())
         self._joysticks: list[Joystick] = []
+        self._stroke_s = -math.inf
 
     @property
     def busy(self) -> bool:
@@ -37,9 +40,11 @@ class StrokeSpotter:
 
     def step(self, now: Now) -> list[Change]:
         changes: list[Change] = []
+        if self.busy:
+            self._stroke_s = now.time_s
         for joystick in list(self._joysticks):
             seen = all(watch in now.watches for watch in joystick.watches)
-            gripped = seen and _grip(joystick.forms[0], joystick.watches, now) > _LET_GO
+            gripped = seen and _keeps_grip(joystick.forms[0], joystick.watches, now)
             if gripped:
                 joystick.gripped_s = now.time_s
             elif now.time_s - joystick.gripped_s > (_BLINK_S if seen else _UNSEEN_S):
@@ -68,6 +73,19 @@ class StrokeSpotter:
                     at_centre = now.just_started or (old is not None and old.is_at_centre)
                     self._joysticks = [j for j in self._joysticks if j is not old]
                     self._joysticks.append(Joystick(family, watches, now, at_centre))
+                    # Two hands that part at once mean it, unless they are coming back.
+                    if len(watches) == 2 and now.time_s - self._stroke_s > _RETURN_S:
+                        self._joysticks[-1].centre_where_rested(now)
+
+
+def _keeps_grip(form: Form, watches: Sequence[Watch], now: Now) -> bool:
+    if _grip(form, watches, now) > _LET_GO:
+        return True
+    # Two hands relax together, so one that is plainly in shape vouches for a doubtful one.
+    fits = [
+        max(watch.fit(form, slot, form.view) for slot in range(len(watches))) for watch in watches
+    ]
+    return sum(fits) > 1.1
 
 
 def _grip(form: Form, watches: Sequence[Watch], now: Now) -> float:

@@ -15,6 +15,7 @@ from handspace.hands.hand import INDEX, MIDDLE, PALM, THUMB, WRIST, Hand, palm_s
 
 _STEADYING_S = 0.05
 _SPEED_WINDOW_S = 0.12
+_GLANCE_S = 0.065
 _NECK_IN_CAMERA_M = np.array([0.0, 0.07, -0.11])
 _WALKING_M_S = (0.1, 0.2)
 _THUMB_CONE = np.cos(np.radians([55, 40]))
@@ -31,6 +32,7 @@ class Place:
     """The sum of the hand's own motion in the world, without what walking gave it."""
     in_camera_m: Array
     palm_in_world_m: Array
+    palm_travel_m: Array
 
 
 class Watch:
@@ -64,7 +66,7 @@ class Watch:
         self._thumb_down = float(unit(_thumb_in_picture(hand)) @ unit(down[:2]))
         in_camera = hand.joints_in_camera_m[_POINTER].mean(axis=0)
         palm = hand.joints_in_world_m[list(PALM)].mean(axis=0)
-        self.places.append(Place(time_s, travel, in_camera, palm))
+        self.places.append(Place(time_s, travel, in_camera, palm, travel + palm - pointer))
         while time_s - self.places[0].time_s > 1.2:
             self.places.popleft()
         self.ray = world_from_camera[:3, :3] @ unit(in_camera)
@@ -84,13 +86,30 @@ class Watch:
         elapsed_s = self.place.time_s - before.time_s
         return math.hypot(*step) * seconds / elapsed_s if elapsed_s else 0.0
 
-    def is_in_view_after(self, seconds: float, camera: Camera) -> bool:
-        """Whether the knuckles will be, or for negative `seconds` were, at the present speed."""
-        before, now = self.ago(0.06), self.place
-        velocity = (now.in_camera_m - before.in_camera_m) / max(now.time_s - before.time_s, 1e-3)
-        point = self.hand.joints_in_camera_m[INDEX[0]] + seconds * velocity
-        x, y = camera.project(point)
-        return bool(point[2] > 0.1 and 0 <= x < camera.width and 0 <= y < camera.height)
+    def rested(self, seconds_ago: float) -> bool:
+        """Whether it had been still for a moment then."""
+        before, then = self.ago(seconds_ago + 0.2), self.ago(seconds_ago)
+        moved_m = math.hypot(*(then.palm_travel_m - before.palm_travel_m))
+        return then.time_s - before.time_s > 0.15 and moved_m < 0.012
+
+    def stays_in_view(self, seconds: float, camera: Camera) -> bool:
+        """If it goes on as it does now, gathering speed included."""
+        recent, earlier = self._velocity(0, _GLANCE_S), self._velocity(_GLANCE_S, 2 * _GLANCE_S)
+        gain = (recent - earlier) / _GLANCE_S * seconds / 2
+        return self._is_in_view(seconds * (recent + gain * (gain @ recent > 0)), camera)
+
+    def was_in_view(self, seconds_ago: float, camera: Camera) -> bool:
+        """If it has moved as it does now."""
+        return self._is_in_view(-seconds_ago * self._velocity(0, _GLANCE_S), camera)
+
+    def _velocity(self, until_ago_s: float, since_ago_s: float) -> Array:
+        before, after = self.ago(since_ago_s), self.ago(until_ago_s)
+        return (after.in_camera_m - before.in_camera_m) / max(after.time_s - before.time_s, 1e-3)
+
+    def _is_in_view(self, shift_m: Array, camera: Camera) -> bool:
+        knuckle = self.hand.joints_in_camera_m[INDEX[0]] + shift_m
+        x, y = camera.project(knuckle)
+        return bool(knuckle[2] > 0.1 and 0 <= x < camera.width and 0 <= y < camera.height)
 
     def is_raised_beside(self, other: "Watch") -> bool:
         """Held up at the other hand's height, not hanging or resting below it."""

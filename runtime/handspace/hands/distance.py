@@ -3,11 +3,13 @@
 import numpy as np
 
 from handspace.frame import Frame
+from handspace.geometry import Array
 from handspace.hands.hand import PALM, PALM_LENGTH_M, WRIST, palm_size
 from handspace.hands.networks import Reading
 from handspace.hands.pictures import sample
 
 _SKIN_TO_BONE_M = 0.012
+_MAYBE_TOO_NEAR_M = 0.45
 _HAND_SIZES = (0.5, 1.7)  # of an average adult's; a small child's to well past the largest
 # Weights on the joints of points that lie well inside the hand's outline.
 _JOINTS = np.eye(21)
@@ -21,7 +23,7 @@ _PROBES = np.array(
 )
 
 
-def relief(reading: Reading) -> np.ndarray:
+def relief(reading: Reading) -> Array:
     """Each joint's depth behind the palm's centre, in pixels."""
     return reading.landmarks[:, 2] - reading.landmarks[list(PALM), 2].mean()
 
@@ -40,6 +42,12 @@ def depth_contradicts(frame: Frame, reading: Reading) -> bool:
     """True where this would have to be a giant's hand, or a doll's."""
     distance_m = _depth_m(frame, reading)
     return distance_m is not None and not _suits_size(frame, reading, distance_m)
+
+
+def is_beyond(frame: Frame, reading: Reading, limit_m: float) -> bool:
+    """By depth, unless the hand looks near enough for its depth to be false."""
+    far = (_depth_m(frame, reading) or 0) > limit_m
+    return far and apparent_distance_m(frame, reading) > _MAYBE_TOO_NEAR_M
 
 
 def _suits_size(frame: Frame, reading: Reading, distance_m: float) -> bool:

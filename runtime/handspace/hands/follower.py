@@ -10,6 +10,7 @@ from handspace.hands.track import Track
 
 _SAME_HAND = 0.4  # palm lengths
 _BYSTANDER_M = 1.0
+_SHARED_PATIENCE = 1.35  # two hands share the landmark network's time
 
 
 class HandFollower:
@@ -27,7 +28,8 @@ class HandFollower:
             self._search, self._tracks = Search(self._networks), []
         self._time_s = frame.time_s
         followed = len(self._tracks)
-        self._tracks = _distinct([track for track in self._tracks if track.advance(frame)])
+        patience = _SHARED_PATIENCE if followed > 1 else 1.0
+        self._tracks = _distinct([t for t in self._tracks if t.advance(frame, patience)])
         if len(self._tracks) < followed:
             self._search.hurry()
         readings = [track.reading for track in self._tracks]

@@ -8,7 +8,7 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.hands import proposals
 from handspace.hands.crop import Crop
-from handspace.hands.distance import apparent_distance_m, depth_contradicts
+from handspace.hands.distance import apparent_distance_m, depth_contradicts, is_beyond
 from handspace.hands.hand import PALM, PALM_LENGTH_M, palm_size
 from handspace.hands.networks import PALM_PX, HandNetworks, Palm, Reading
 from handspace.hands.pictures import shrink
@@ -24,7 +24,7 @@ _GUESSED_WITHIN_M = 1.0
 _WITHIN_M = 1.25  # where there is depth, the camera is a wearer's
 _CROP_M = 2.3 * PALM_LENGTH_M
 _THUMBNAIL = (32, 24)
-_WEAK_PALM, _GOOD_PALM = 0.3, 0.5
+_WEAK_PALM, _GOOD_PALM = 0.3, 0.4
 _SURE = 0.9
 
 
@@ -41,6 +41,9 @@ class Search:
         self._palms_s = -math.inf
 
     def step(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
+        return [r for r in self._look(frame, followed) if not is_beyond(frame, r, _WITHIN_M)]
+
+    def _look(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
         if followed or self._palm_turn == 0:
             self._hand_s = frame.time_s
         if frame.time_s - self._palms_s >= SEARCH_EVERY_S and self._worth_a_look(frame, followed):
@@ -64,7 +67,10 @@ class Search:
         for palm in self._networks.find_palms(frame.rgb, _WEAK_PALM, resolution):
             if any(_covers(hand, palm) for hand in followed + found):
                 continue
-            if frame.depth_m is not None and frame.camera.fx * _CROP_M > _WITHIN_M * palm.crop.size_px:
+            if (
+                frame.depth_m is not None
+                and frame.camera.fx * _CROP_M > _WITHIN_M * palm.crop.size_px
+            ):
                 continue
             if palm.score < _GOOD_PALM:
                 return found or ([] if followed else self._from_guess(frame, palm.crop))

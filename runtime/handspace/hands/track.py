@@ -35,13 +35,17 @@ class Track:
         self._adopt(frame, reading)
         self._settled = False
 
-    def advance(self, frame: Frame) -> bool:
-        """Moves `reading` to this frame. False when the hand is gone."""
+    def advance(self, frame: Frame, patience: float) -> bool:
+        """Moves `reading` to this frame; False when the hand is gone.
+
+        `patience` stretches the time between two readings.
+        """
         step_s, self._time_s = frame.time_s - self._time_s, frame.time_s
         before = self.reading.pixels.mean(axis=0)
         aligned = self._template.align(frame.rgb, self._motion, self._velocity_px_s * step_s)
         self._frames_unread += 1
-        reading = self._read(frame, aligned, step_s) if self._is_due(frame, aligned) else None
+        due = self._is_due(frame, aligned, patience)
+        reading = self._read(frame, aligned, step_s) if due else None
         if reading is not None and reading.presence >= PRESENT:
             # A crop that was well off gives a rough reading, which the next frame should redo.
             self._settled = separation(reading.landmarks, aligned.landmarks) < 0.35
@@ -54,10 +58,10 @@ class Track:
         self._velocity_px_s = (self.reading.pixels.mean(axis=0) - before) / max(step_s, 1e-3)
         return True
 
-    def _is_due(self, frame: Frame, aligned: Alignment) -> bool:
+    def _is_due(self, frame: Frame, aligned: Alignment, patience: float) -> bool:
         if aligned.mismatch > _LOST_MISMATCH or not self._settled:
             return True
-        wait_s = np.interp(aligned.finger_mismatch, *_REREAD_AFTER)
+        wait_s = patience * np.interp(aligned.finger_mismatch, *_REREAD_AFTER)
         return self._frames_unread > 1 and frame.time_s - self._tried_s >= wait_s
 
     def _read(self, frame: Frame, aligned: Alignment, step_s: float) -> Reading:

@@ -21,7 +21,9 @@ _JOINT_STILLS, _RENDERED_STILLS = 2000, 3400
 def rebuild(data_folder: Path, out: Path, seed: int) -> None:
     """`data_folder` holds the public sets that models/hand_shapes.md names."""
     rngs = [np.random.default_rng([seed, part]) for part in range(3)]
-    real = [e for name in PHOTO_SETS for e in photo_examples(data_folder / "photos" / name, rngs[0])]
+    real = [
+        e for name in PHOTO_SETS for e in photo_examples(data_folder / "photos" / name, rngs[0])
+    ]
     joints = joint_examples(_JOINT_STILLS, rngs[1])
     hagrid = hagrid_examples(data_folder / "skeletons", real + joints)
     train(real + joints + hagrid + rendered_examples(_RENDERED_STILLS, rngs[2]), out, seed)

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+from handspace.errors import InputError
+from handspace.gestures.classifier import SHIPPED_MODEL, ShapeClassifier
+from handspace.gestures.forms import STANDARD_FORMS
+
+
+def detect(handspace, *arguments):
+    return [
+        json.loads(line) for line in handspace("detect", *arguments, "--json").stdout.splitlines()
+    ]
+
+
+def test_real_strokes_give_their_command_once_and_fidgeting_none(handspace, real_data):
+    expected = {
+        "right_01": [1], "left_07": [2], "down_19": [3], "up_05": [4], "unclassified_01": [],
+    }  # fmt: skip
+    results = detect(handspace, *(real_data / f"videos/strokes/{name}.mp4" for name in expected))
+    assert [[event["gesture"] for event in r["events"]] for r in results] == list(expected.values())
+    assert all(r["cpu_ms"]["hands"] > 0 and "sign" not in r for r in results)
+
+
+@pytest.mark.parametrize("hands", ["handspace", "mediapipe"])
+def test_real_photos_show_their_sign(handspace, real_data, hands):
+    expected = {
+        "ok": 36, "fist": 23, "like": 22, "dislike": 25, "rock": 21, "peace": 27, "palm": 30,
+        "stop_inverted": 0, "no_gesture": 0,
+    }  # fmt: skip
+    paths = [real_data / f"photos/hagrid/{name}/{name}_00000.jpg" for name in expected]
+    assert [r["sign"] for r in detect(handspace, *paths, "--hands", hands)] == list(
+        expected.values()
+    )
+
+
+def test_a_bad_input_is_named_and_the_others_still_run(handspace, real_data, tmp_path):
+    photo = real_data / "photos/hagrid/ok/ok_00001.jpg"
+    result = handspace("detect", tmp_path / "gone.mp4", photo, ok=False)
+    assert result.stdout == f"{photo}: ok\n"
+    assert result.stderr.count("\n") == 1 and "gone.mp4" in result.stderr
+
+
+def test_the_shipped_model_follows_the_vocabulary():
+    assert ShapeClassifier().forms == STANDARD_FORMS
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 100, 100_000])
+def test_a_cut_model_is_refused(tmp_path, kept_bytes):
+    (path := tmp_path / "cut.onnx").write_bytes(SHIPPED_MODEL.read_bytes()[:kept_bytes])
+    with pytest.raises(InputError, match=r"cut\.onnx: is not a whole model"):
+        ShapeClassifier(path)
