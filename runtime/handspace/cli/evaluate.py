@@ -2,9 +2,12 @@
 
 import click
 
-from handspace.cli import evaluate_gestures, evaluate_trajectory
+from handspace.cli import evaluate_dataset, evaluate_gestures, evaluate_trajectory
 
 
-@click.group("evaluate", commands=[evaluate_gestures.command, evaluate_trajectory.command])
+@click.group(
+    "evaluate",
+    commands=[evaluate_gestures.command, evaluate_trajectory.command, evaluate_dataset.command],
+)
 def command() -> None:
     """Score recognition or tracking against the truth."""

@@ -1,5 +1,7 @@
 """The demonstration: a tidy wearer does all 40 gestures, so ordered that each has an effect."""
 
+from dataclasses import replace
+
 from handspace.gestures.vocabulary import BY_NAME, BY_NUMBER, Gesture
 from handspace.simulator.body import Style
 from handspace.simulator.lighting import Light
@@ -25,6 +27,7 @@ class Showcase:
         script = [BY_NAME[name].number for name in ORDER.split()]
         self.wearer = Wearer(_SEED, script, style=style)
         setting = Setting.sample(_SEED, Light.DAY, tone=0.4, traffic=False)
+        setting = replace(setting, complexion=replace(setting.complexion, cuff_m=0.12))
         self.source = SimulatedSource(self.wearer, setting, size, fps)
 
     def gesture_at(self, time_s: float) -> tuple[int, Gesture]:
