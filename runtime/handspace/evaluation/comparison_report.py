@@ -1,6 +1,5 @@
 """A comparison's results as records, text and CSV files."""
 
-import csv
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from handspace.dataset.skeleton_set import SkeletonSet
 from handspace.evaluation.comparison import Result, rank_recognizers, rank_settings
 from handspace.evaluation.comparison_draws import Draws, draws_document
+from handspace.evaluation.csv_files import write_csv
 from handspace.files import refuse_overwrite, replacing
 
 FILES = (
@@ -74,34 +74,21 @@ def write_folder(folder: Path, results: Sequence[Result], draws: Draws, data: Sk
 
 
 def _write_tables(results: Sequence[Result], folder: Path) -> None:
-    _write_csv(folder / "results.csv", [record(result) for result in results])
+    write_csv(folder / "results.csv", [record(result) for result in results])
     confusion: list[Record] = [
         result.condition._asdict() | {"truth": truth, "answer": answer or "", "trials": count}
         for result in results
         for (truth, answer), count in sorted(result.confusion.items(), key=str)
     ]
-    _write_csv(folder / "confusion.csv", confusion)
-    _write_csv(
+    write_csv(folder / "confusion.csv", confusion)
+    write_csv(
         folder / "recognizer_ranking.csv",
         [{"recognizer": name, "borda": points} for name, points in rank_recognizers(results)],
     )
-    _write_csv(
+    write_csv(
         folder / "setting_ranking.csv",
         [
             {"joints": joints, "templates": templates, "points": count, "borda": points}
             for (joints, templates, count), points in rank_settings(results)
         ],
     )
-
-
-def _write_csv(path: Path, records: Sequence[Record]) -> None:
-    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(records[0])
-        writer.writerows(map(_inert, each.values()) for each in records)
-
-
-def _inert(cell: object) -> object:
-    """Keeps a spreadsheet from running a label as a formula."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell
