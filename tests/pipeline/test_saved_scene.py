@@ -87,12 +87,10 @@ def test_the_scene_and_its_map_are_on_disk_while_the_run_goes_on(take, tmp_path)
     def edit_and_look(update):
         if update.frame.index == 1:
             app.do("speed_7")
-        if update.frame.index == 1 + FPS:
-            runs.wait_until((tmp_path / "scene.json.map").exists)
-            assert runs.scene(tmp_path)["speed"] == 7
+        if len(list(tmp_path.glob("scene.*"))) == 2 and runs.scene(tmp_path)["speed"] == 7:
             app.stop()
 
-    assert app.run()["frames"] == 2 + FPS
+    assert app.run()["frames"] < 3 * FPS
 
 
 def test_a_scene_from_the_first_half_of_a_real_sequence_reopens_in_the_second(cli, real_data):

@@ -12,7 +12,7 @@ from handspace.interaction.commands import label
 READY_S, ACT_S, REST_S = 3.0, 1.2, 1.3
 REACTION_S = 0.25
 """People follow a cue about this much later, so the labels do too."""
-_LONGEST_STEP_S = 0.25
+_LONGEST_STEP_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -70,5 +70,5 @@ class Guide:
         is_sign = gesture.kind is Kind.SIGN
         cue = "HOLD IT" if is_sign else "MOVE NOW"
         if acted_s < 0:
-            cue = f"{'Form it' if is_sign else 'Form it and move'} in {math.ceil(-acted_s)}"
+            cue = f"Make the shape, and {'hold' if is_sign else 'move'} in {math.ceil(-acted_s)}"
         return f"{self.done + 1}/{len(self.order)}  {label(gesture.name)}: {gesture.how}. {cue}"

@@ -28,6 +28,7 @@ GIVE_UP_S = 15.0
 """Longer than a camera takes to come back from a replug."""
 _STAND_IN_EVERY_S = 0.1
 _POLL_S = 0.002
+_SLOWEST_HANDS_S = 0.06
 _MAX_BACKLOG = 4096
 
 log = logging.getLogger(__name__)
@@ -184,6 +185,9 @@ class LiveFeed:
 
     def _recognise_all(self) -> None:
         for frame, pose in self._to_recognise:
+            too_soon = self._hands and frame.time_s - self._hands.time_s < _SLOWEST_HANDS_S
+            if too_soon and self._recording and self._recording.is_behind(frame.time_s):
+                continue  # Gestures work at half the rate, but a dropped frame is lost for good.
             seen = self._perception.see(frame)
             busy_hands, busy_s = self._busy
             recognised = self._perception.recognise(frame, seen, pose, busy_hands)

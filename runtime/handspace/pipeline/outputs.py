@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,9 @@ class RunFiles:
         self._outputs, self._fps, self._recording = outputs, fps, recording
         self._gesture_log = GestureLog()
         self._autosave = Autosave(outputs.scene) if outputs.scene else None
+        # Waiting for the disk would hold the picture up.
+        self._saver = ThreadPoolExecutor(1, "autosave")
+        self._saving: Future[None] | None = None
         self._video: VideoWriter | None = None
         self._folder: run_folder.RunFolder | None = None
         self._begun = False
@@ -78,8 +82,10 @@ class RunFiles:
             self._video.write(picture(), time_s)
         if self._folder and latency_s is not None:
             self._folder.add_latency(time_s, latency_s)
-        if self._autosave:
-            self._autosave.update(scene, time_s)
+        if self._autosave and (self._saving is None or self._saving.done()):
+            if self._saving:
+                self._saving.result()  # raises what went wrong
+            self._saving = self._saver.submit(self._autosave.update, scene, time_s)
 
     def finish(
         self,
@@ -89,6 +95,7 @@ class RunFiles:
         metrics: Callable[[], dict[str, Any]],
     ) -> None:
         """Each file is completed even if another one fails."""
+        self._saver.shutdown()
         with ExitStack() as last_first:
             if folder := self._folder:
                 last_first.callback(lambda: folder.finish(scene, metrics()))

@@ -20,7 +20,7 @@ import numpy as np
 from handspace.dataset.labels import Box, LabelSpan
 from handspace.dataset.layout import LabelOrigin
 from handspace.dataset.pictures import MILLIMETRES, depth_to_metres, depth_to_units
-from handspace.dataset.recorder import Recorder, RecorderStatus
+from handspace.dataset.recorder import MAX_BACKLOG_S, Recorder, RecorderStatus
 from handspace.dataset.usage import DROPPED
 from handspace.frame import Frame, Source
 from handspace.geometry import Camera
@@ -48,18 +48,25 @@ class Recording:
         self._comes_rounded = isinstance(source, LiveCamera)
         self._awaiting_depth_s: deque[float] = deque()
         self._unmatched = self._pictures = 0
-        self._begun = False
+        self._first_s: float | None = None
 
     @property
     def status(self) -> RecorderStatus:
         status = self._recorder.status
         return replace(status, dropped=status.dropped + self._unmatched)
 
+    def is_behind(self, time_s: float) -> bool:
+        """Whether frames are piling up, and will be dropped unless the encoders get more time."""
+        status = self._recorder.status
+        if self._first_s is None or status.problem:
+            return False
+        return time_s - self._first_s - status.seconds > MAX_BACKLOG_S / 2
+
     def captured(self, frame: Frame) -> Frame:
         """Returns the frame as it will be read back, which is what the stages must see."""
-        if not self._begun:
+        if self._first_s is None:
             write_start(self._start, self._recorder.folder)
-            self._begun = True
+            self._first_s = frame.time_s
         if not self._comes_rounded:
             depth_m = frame.depth_m
             if depth_m is not None:
@@ -108,7 +115,7 @@ class Recording:
     def close(self, scene: Scene) -> None:
         try:
             self._drop_unmatched(before_s=float("inf"))
-            if self._begun and not self.status.problem:
+            if self._first_s is not None and not self.status.problem:
                 self._recorder.append(run_folder.EVENTS, "")
                 write_scene(self._recorder.folder / run_folder.SCENE, scene)
         finally:
