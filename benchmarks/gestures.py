@@ -54,9 +54,9 @@ def photos():
     table(
         ["Real photos", "Result"],
         [
-            ["Right, of those with a hand found", share([ok for ok, r in right if r.frames_with_hands])],
+            ["Right, with a hand found", share([ok for ok, r in right if r.frames_with_hands])],
             ["Right, of all", share([ok for ok, _ in right])],
-            ["Back-of-hand, idle and first-person, with a sign", share([r.sign > 0 for r in idle + worn])],
+            ["Backs and idle hands that show a sign", share([r.sign > 0 for r in idle + worn])],
         ],
     )  # fmt: skip
 
@@ -81,7 +81,7 @@ def clips():
         [
             ["Strokes that give their command once, and no other", share(right)],
             ["Random motion that fires what it must not", share(stray)],
-            ["Recognition's CPU time over the hand stage's", f"{cpu_ms['gestures'] / cpu_ms['hands']:.0%}"],
+            ["CPU time, against the hand stage's", f"{cpu_ms['gestures'] / cpu_ms['hands']:.0%}"],
         ],
     )  # fmt: skip
 

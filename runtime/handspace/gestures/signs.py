@@ -16,7 +16,7 @@ _BLINK_S = 0.25
 _STILL_M_S = 0.15
 _RISING_M_S = 0.2
 # A shape is recognised a little before it is fully formed, and until a little after.
-_FORMING_S, _RELAXING_S = 0.04, 0.1
+_FORMING_S, _RELAXING_S = 0.05, 0.11
 _POINTING_HOLD_S = 1.0
 _POINTING_CANCELLED_M = 0.03
 
@@ -77,11 +77,12 @@ class SignSpotter:
         self._showing: _Showing | None = None
         self._spent: dict[Watch, tuple[Form, int, float]] = {}
         """Hands that are still as they were when they fired: the form, the slot, and until when."""
-        self._time_s = -math.inf
+        self._time_s, self._half_step_s = -math.inf, 0.0
         self.forming: tuple[Gesture, float] | None = None
 
     def step(self, now: Now, may_fire: bool) -> list[Change]:
         step_s, self._time_s, self.forming = now.time_s - self._time_s, now.time_s, None
+        self._half_step_s = min(step_s, 0.2) / 2  # a change falls between two frames
         self._refresh_spent(now)
         changes, showing = [], self._showing
         shown = shown_sign(self._forms, now.watches)
@@ -92,7 +93,8 @@ class SignSpotter:
             elif shown or now.time_s - showing.seen_s > _BLINK_S:
                 changes = self.release()
         if self._showing is None and shown is not None:
-            self._showing, step_s = _Showing(*shown, now.time_s, now.time_s), 0.0
+            self._showing = _Showing(*shown, now.time_s - self._half_step_s, now.time_s)
+            step_s = 0.0
         showing = self._showing
         if showing and shown and showing.seen_s == now.time_s and not showing.spotted and may_fire:
             changes += self._hold(showing, now, step_s)
@@ -102,7 +104,8 @@ class SignSpotter:
         showing, self._showing = self._showing, None
         if showing is None or showing.spotted is None:
             return []
-        showing.spotted.end_s = max(showing.seen_s - _RELAXING_S, showing.spotted.start_s)
+        end_s = showing.seen_s + self._half_step_s - _RELAXING_S
+        showing.spotted.end_s = max(end_s, showing.spotted.start_s)
         return [(Phase.ENDED, showing.spotted)]
 
     def _keeps(self, showing: _Showing, shown: Shown | None, now: Now) -> bool:

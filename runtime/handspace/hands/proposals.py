@@ -50,7 +50,7 @@ def _smooth_skin(rgb: Array) -> Array:
 
 def _ends(likely: Array) -> Iterator[tuple[Array, float, Array]]:
     height, width = likely.shape
-    thickness = cv2.distanceTransform(likely, cv2.DIST_L2, 3)
+    thickness = cv2.distanceTransform(likely, cv2.DIST_L2, 3).clip(max=width)
     least = min(height, width) / 30
     count, labels, stats, _ = cv2.connectedComponentsWithStats((thickness > least).astype(np.uint8))
     for label in 1 + np.argsort(-stats[1:count, cv2.CC_STAT_AREA])[:2]:

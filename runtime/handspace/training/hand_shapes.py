@@ -15,7 +15,7 @@ from handspace.training.photos import PHOTO_SETS, photo_examples
 from handspace.training.simulated import joint_examples, rendered_examples
 
 _COPIES = 7
-_JOINT_STILLS, _RENDERED_STILLS = 2000, 3400
+_JOINT_STILLS, _RENDERED_STILLS = 2000, 5100
 
 
 def rebuild(data_folder: Path, out: Path, seed: int) -> None:
