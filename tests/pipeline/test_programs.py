@@ -52,7 +52,8 @@ def test_a_misspelt_gesture_is_refused(short_take):
 
 
 def test_with_no_display_the_demo_writes_a_video_and_keeps_an_earlier_one(cli):
-    Path("handspace-demo.mp4").write_text("yesterday's")
+    Path("run").mkdir()
+    Path("run/handspace-demo.mp4").write_text("yesterday's")
     video = Path(cli("demo", "--size", "360p", "--seconds", 2, "--out", "run").stdout.split()[0])
     assert video.name == "handspace-demo-2.mp4" and len(runs.pictures(video)) == 60
     assert runs.names("run") == ["speed_4"] and runs.scene("run")["speed"] == 4

@@ -79,6 +79,13 @@ def test_stereo_depth_and_our_own_poses_are_recorded_and_repeated(cli, frames):
     assert_replays_as_recorded(cli, "take.tgz")
 
 
+def test_a_webcam_recording_is_mirrored_and_repeats_too(cli, frames, short_take):
+    cli("record", "take", "--source", f"webcam:{short_take}", "--out", "run")
+    first = read_frames("take")[0]
+    assert first.faces_user and np.array_equal(first.rgb, frames[0].rgb[:, ::-1])
+    assert_replays_as_recorded(cli, "take")
+
+
 def test_a_recording_that_was_cut_off_still_replays_and_says_so(cli, frames, monkeypatch):
     install(Rig(Progress(monkeypatch).in_step(frames), FPS), monkeypatch)
     cli("record", "take", "--seconds", 0.4)

@@ -20,8 +20,8 @@ def command(size: str, show: Show, recognition: Recognition) -> None:
     """Watch a simulated wearer do all 40 gestures. It needs no camera.
 
     The gestures are recognised from the pictures, as a real wearer's are: the caption at the top
-    says what is meant, and the message at the bottom what was understood. With no display, and
-    no other output named, it writes handspace-demo.mp4.
+    says what is meant, and the message at the bottom what was understood. With no window
+    and no --video, it writes handspace-demo.mp4, here or in --out.
     """
     from handspace.interaction.config import Config
     from handspace.render.window import display_available
@@ -29,8 +29,9 @@ def command(size: str, show: Show, recognition: Recognition) -> None:
 
     outputs = show.outputs
     watched = outputs.display == "openxr" or (outputs.window is None and display_available())
-    if not (watched or outputs.video or (outputs.window is False and outputs.folder)):
-        show = replace(show, outputs=replace(outputs, video=_unused_video_name()))
+    if not (watched or outputs.video):
+        video = _unused_video_name(outputs.folder or Path.cwd())
+        show = replace(show, outputs=replace(outputs, video=video))
         click.echo(f"There is no window, so the demo goes to {show.outputs.video}", err=True)
     showcase = Showcase(_SIZES[size])
     # The wearer knows only the built-in gestures and their usual commands.
@@ -41,6 +42,6 @@ def command(size: str, show: Show, recognition: Recognition) -> None:
     show.run(app)
 
 
-def _unused_video_name() -> Path:
+def _unused_video_name(folder: Path) -> Path:
     names = (f"handspace-demo{f'-{number}' * (number > 1)}.mp4" for number in count(1))
-    return next(path for path in map(Path.cwd().joinpath, names) if not path.exists())
+    return next(path for path in map(folder.joinpath, names) if not path.exists())

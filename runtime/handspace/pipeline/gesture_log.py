@@ -30,6 +30,8 @@ class GestureLog:
             if event.phase is not Phase.ENDED:
                 self._steps_s.setdefault(event.serial, []).append(event.time_s)
                 continue
+            if event.serial not in self._steps_s:
+                continue  # The run failed on the picture where it fired.
             fired_s, *repeats_s = self._steps_s.pop(event.serial)
             records.append(
                 GestureRecord(

@@ -29,6 +29,7 @@ def examine(camera_name: str | None = None) -> Iterator[Finding]:
         ("Hand networks", "problem" if _networks_cached() else "note", _hand_networks),
         ("Gesture model", "problem", _gesture_model),
         ("Config", "problem", _config),
+        ("Taught gestures", "problem", _taught),
         ("CUDA", "note", _cuda),
         ("ZED SDK", "note", _zed_sdk),
         ("Video devices", "note", _video_devices),
@@ -97,6 +98,13 @@ def _config() -> str:
 
     load_config()
     return _read_or_default(default_config_path())
+
+
+def _taught() -> str:
+    from handspace.files import taught_folder
+    from handspace.gestures.taught.library import read_taught
+
+    return ", ".join(gesture.name for gesture in read_taught(taught_folder())) or "none"
 
 
 def _cuda() -> str:

@@ -95,25 +95,27 @@ class LiveFeed:
     def _pictures(self) -> Generator[Update | None, None, None]:
         camera = self._source.info.camera
         frame = Frame(0, 0.0, camera, np.zeros((camera.height, camera.width, 3), np.uint8))
-        arrived_s, stand_in_due_s = time.monotonic(), STALLED_S + self._step_s
+        arrived_s = time.monotonic()
+        stand_in_due_s = late_s = STALLED_S + self._step_s
         while not self._to_show.exhausted:
             newest = self._to_show.take(_POLL_S)
             self._crew.check()
             silent_s = time.monotonic() - arrived_s
             if newest is not None:
-                (frame, arrived_s), stand_in_due_s = newest, STALLED_S + self._step_s
+                (frame, arrived_s), stand_in_due_s = newest, late_s
                 while self._awaits_pose(frame, arrived_s):
                     yield None
                 yield self._update(frame, arrived_s)
             elif not self._may_hang or silent_s < stand_in_due_s:
                 yield None
             elif self._is_over(frame.time_s + silent_s):
-                log.warning("%s had stalled for the last %.1f s", self._source.info.name, silent_s)
                 return
             elif silent_s > GIVE_UP_S:
                 problem = f"has given no picture for {GIVE_UP_S:.0f} s; unplug it and plug it in"
                 raise SetupError(f"{self._source.info.name} {problem}")
             else:
+                if self.frames and stand_in_due_s == late_s:
+                    log.warning("%s has stalled after %.1f s", self._source.info.name, frame.time_s)
                 stand_in_due_s = silent_s + _STAND_IN_EVERY_S
                 # Its time runs on, so that grabs are released.
                 yield self._update(replace(frame, time_s=round(frame.time_s + silent_s, 6)), None)

@@ -42,12 +42,16 @@ class Recognised:
 
 class Perception:
     def __init__(
-        self, source: Source, settings: Recognition, tracker: PoseTracker | None = None
+        self,
+        source: Source,
+        settings: Recognition,
+        tracker: PoseTracker | None = None,
+        costs: Costs | None = None,
     ) -> None:
         # The stages already run side by side; pools inside them would only fight for the cores.
         cv2.setNumThreads(1)
         threadpool_limits(1)
-        self.costs = Costs()
+        self.costs = costs or Costs()
         self.spotter = _make_spotter(source, settings)
         self.tracker = tracker or make_tracker(source.info, settings.pose)
         with self.costs.starting("hands"):

@@ -12,6 +12,7 @@ from handspace.dataset.layout import LabelOrigin
 from handspace.frame import Source
 from handspace.interaction.machine import Interaction
 from handspace.pipeline.as_recorded import RecordedFeed
+from handspace.pipeline.costs import Costs
 from handspace.pipeline.guide import Guide
 from handspace.pipeline.live import LiveFeed
 from handspace.pipeline.opening import Driven
@@ -57,12 +58,11 @@ class Run:
         has_depth = source.info.has_depth or start.matches_stereo
         self._info = replace(source.info, has_depth=has_depth, is_live=start.was_live)
         seen = outputs.window or outputs.video or outputs.display != "window"
-        self._draws = (
-            seen or not outputs.recording
-        )  # with the display off, the cores are the disk's
+        self._draws = seen or not outputs.recording  # an unseen recording needs the cores more
         self._driven = source if isinstance(source, Driven) else None
         self._room: SavedRoom | None = None
         self._recording: Recording | None = None
+        self._costs = Costs()
         self._shown_frames = 0
         self._first_shown_s = self._last_shown_s = 0.0
 
@@ -99,13 +99,14 @@ class Run:
 
     def _open(self, mode: Mode, opened: ExitStack) -> None:
         source, start, outputs = self._source, self._start, self._outputs
-        self._perception = Perception(source, start.recognition, self._tracker(opened))
-        opened.callback(self._perception.close)
-        with self._perception.costs.starting("render"):
+        # The screen comes first, since a first run then spends a while fetching the hand networks.
+        with self._costs.starting("render"):
             self._screen = open_screen(self._info, outputs)
             opened.callback(self._screen.close)
-            if mode is Mode.REALTIME:
+            if mode is Mode.REALTIME or outputs.window:
                 warm_up(self._screen, self._info, start.objects)
+        self._perception = Perception(source, start.recognition, self._tracker(opened), self._costs)
+        opened.callback(self._perception.close)
         if self._driven and self._guide:
             self._guide.on_prompt = self._driven.perform
         elif self._driven:
@@ -137,7 +138,7 @@ class Run:
 
     def _show(self, update: Update, caption: str, feed: Feed, files: RunFiles) -> None:
         frame, pose, hands = update.frame, update.pose, update.hands
-        interaction, screen, costs = self._interaction, self._screen, self._perception.costs
+        interaction, screen, costs = self._interaction, self._screen, self._costs
         with costs.of("interaction"):
             inputs = screen.poll_inputs() if update.inputs is None else update.inputs
             view = interaction.step(frame, pose, hands, update.events, inputs, update.forming)
@@ -178,7 +179,7 @@ class Run:
         return "  |  ".join(filter(None, [*parts, caption]))
 
     def _metrics(self, mode: Mode, feed: Feed) -> dict[str, Any]:
-        costs, span_s = self._perception.costs, self._last_shown_s - self._first_shown_s
+        costs, span_s = self._costs, self._last_shown_s - self._first_shown_s
         settings = asdict(self._start.recognition) | {"device": self._perception.device}
         stages = (*_STAGES, *(["stereo"] * self._start.matches_stereo))
         return {
