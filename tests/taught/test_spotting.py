@@ -7,7 +7,7 @@ from handspace.gestures.classifier import ShapeClassifier
 from handspace.gestures.events import Phase
 from handspace.gestures.spotter import GestureSpotter
 from handspace.gestures.taught.collisions import warnings_about
-from handspace.gestures.taught.lesson import sample_of
+from handspace.gestures.taught.lesson import sample_of, spot
 from handspace.gestures.taught.library import TaughtGesture
 from handspace.gestures.taught.spotter import FIRST_NUMBER, TaughtSpotter
 from handspace.gestures.vocabulary import BY_NAME
@@ -15,7 +15,6 @@ from handspace.hands.hand import Side
 from handspace.interaction.machine import Interaction
 from handspace.simulator.shapes import Facing
 from handspace.simulator.wearer import Wearer
-from handspace.training.footage import spot
 from taught.acted import ACTS, Actor, glimpses, standing, take, taught
 
 
@@ -141,3 +140,10 @@ def test_collisions_are_named(everything):
     assert "taken back" in about(taught("zigzag"), "move_right")
     mixed = TaughtGesture("mixed", None, (taught("caret").samples[0], taught("circle").samples[0]))
     assert "not alike" in about(mixed)
+
+
+def test_a_taught_pose_gives_way_to_two_hands_and_to_a_motion_that_it_begins(classifier):
+    stop = TaughtGesture("stop", None, (sample_of(glimpses(Actor(0).hold("TIMRL")), "stop"),))
+    actor = Actor(0).hold("TIMRL").hold("TIMRL", both=True)
+    spotter = TaughtSpotter(classifier, [stop, taught("squeeze")])
+    assert names(spot(spotter, glimpses(ACTS["squeeze"](actor)))) == ["stop", "speed_10", "squeeze"]

@@ -1,7 +1,7 @@
 """`handspace teach`."""
 
 import logging
-from collections.abc import Iterator
+import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -17,12 +17,11 @@ from handspace.pipeline.settings import Recognition
 from handspace.sources.options import CameraOptions, SourceOptions
 
 if TYPE_CHECKING:
-    from handspace.gestures.taught.lesson import Glimpse
+    from handspace.gestures.taught.lesson import Glimpse, Lesson
     from handspace.gestures.taught.library import TaughtGesture
-    from handspace.gestures.vocabulary import Gesture
 
 log = logging.getLogger(__name__)
-Take = tuple[str, list["Glimpse"]]
+_STEPS = "raise your hand, pause, make the gesture, pause, and lower it out of view"
 
 
 @click.command()
@@ -91,19 +90,21 @@ def command(
         if export:
             refuse_overwrite(path := export, force)
     else:
-        others = _room_for(name, path, force)
-        built_in: list[Gesture] = []
-        if gesture is None:
-            reading = replace(source, read_poses=recognition.pose != "track")
-            takes = (
-                _from_clips(clips, recognition, reading)
-                if clips
-                else _from_camera(camera or "zed", examples, recognition, reading)
-            )
-            hands = None if two_hands is None else 1 + two_hands
-            gesture, built_in = _learn(name, takes, hands, still, recognition.model)
-        gesture = replace(gesture, name=name)
-        _warn(gesture, others, built_in)
+        from handspace.gestures.classifier import ShapeClassifier
+        from handspace.gestures.taught.collisions import warnings_about
+        from handspace.gestures.taught.lesson import Expected, Lesson
+
+        others, hands = _room_for(name, path, force), None if two_hands is None else 1 + two_hands
+        lesson = Lesson(ShapeClassifier(recognition.model), Expected(hands, still))
+        reading = replace(source, read_poses=recognition.pose != "track")
+        if clips:
+            _watch_clips(lesson, clips, recognition, reading)
+        elif gesture is None:
+            _watch_camera(lesson, camera or "zed", examples, recognition, reading)
+        new = gesture or library.TaughtGesture(name, None, tuple(lesson.samples))
+        gesture = replace(new, name=name)
+        for warning in warnings_about(gesture, others, lesson.built_in):
+            log.warning("Warning: %s", warning)
     gesture = replace(gesture, command=bound) if bind else gesture
     library.write_gesture(path, gesture)
     click.echo(f"{_summary(gesture)}\n{path}")
@@ -135,9 +136,9 @@ def _room_for(name: str, path: Path, force: bool) -> list["TaughtGesture"]:
     return others
 
 
-def _from_clips(
-    clips: tuple[Path, ...], recognition: Recognition, options: SourceOptions
-) -> Iterator[Take]:
+def _watch_clips(
+    lesson: "Lesson", clips: tuple[Path, ...], recognition: Recognition, options: SourceOptions
+) -> None:
     from tqdm import tqdm
 
     from handspace.gestures.taught.lesson import LONGEST_TAKE_S
@@ -152,56 +153,35 @@ def _from_clips(
             count = opened.info.frame_count
             if (count or 0) > LONGEST_TAKE_S * opened.info.fps:
                 raise InputError(clip, f"is over {LONGEST_TAKE_S:.0f} s; trim it to one example")
-            footage = glimpses(opened, recognition)
-            yield str(clip), list(tqdm(footage, clip.name, count, leave=False, disable=None))
+            take = tqdm(glimpses(opened, recognition), clip.name, count, leave=False, disable=None)
+            lesson.add(list(take), str(clip))
 
 
-def _from_camera(
-    camera: str, count: int, recognition: Recognition, options: SourceOptions
-) -> Iterator[Take]:
+def _watch_camera(
+    lesson: "Lesson", camera: str, count: int, recognition: Recognition, options: SourceOptions
+) -> None:
+    from tqdm import tqdm
+
     from handspace.gestures.taught.lesson import takes
     from handspace.sources.cameras import open_camera
     from handspace.training.footage import glimpses
 
+    def reported(glimpse: "Glimpse") -> "Glimpse":
+        status.set_description_str(f"Hands in view: {len(glimpse[2])}")
+        return glimpse
+
     with (
         closing(open_camera(camera, CameraOptions(fps=30), options)) as opened,
         closing(glimpses(opened, recognition)) as footage,
+        tqdm(bar_format="{desc}", leave=False, disable=None) as status,
     ):
-        stream = takes(footage)
-        for number in range(1, count + 1):
-            # A wearer cannot see the terminal, but hears its bell.
-            bell = "\a" * click.get_text_stream("stderr").isatty()
-            steps = "raise your hand, pause, make the gesture, pause, and lower your hand"
-            click.echo(f"{bell}Example {number} of {count}: {steps}", err=True)
+        stream = takes(map(reported, footage))
+        bell = "" if status.disable else "\a"  # a wearer cannot see the terminal
+        while (number := len(lesson.samples) + 1) <= count:
+            status.write(f"{bell}Example {number} of {count}: {_STEPS}", sys.stderr)
             if (take := next(stream, None)) is None:
                 raise InputError(camera, f"ended before example {number}; ask for fewer --examples")
-            yield f"{camera}, example {number}", take
-
-
-def _learn(
-    name: str, takes: Iterator[Take], hands: int | None, still: bool | None, model: Path | None
-) -> tuple["TaughtGesture", list["Gesture"]]:
-    """Also returns the built-in gestures that the examples set off."""
-    from handspace.gestures.classifier import ShapeClassifier
-    from handspace.gestures.events import Phase
-    from handspace.gestures.spotter import GestureSpotter
-    from handspace.gestures.taught.lesson import Expected, sample_of
-    from handspace.gestures.taught.library import TaughtGesture
-    from handspace.training.footage import spot
-
-    classifier, expected, samples, built_in = ShapeClassifier(model), Expected(hands, still), [], []
-    for take_name, take in takes:
-        samples.append(sample_of(take, take_name, expected))
-        expected = Expected(len(samples[0].sides), len(samples[0].frames) == 1)
-        spotter = GestureSpotter(classifier)
-        built_in += [e.gesture for e in spot(spotter, take) if e.phase is Phase.FIRED]
-        if expected.still and (sign := spotter.sign_in_view()):  # a photo is never held
-            built_in.append(sign)
-    return TaughtGesture(name, None, tuple(samples)), built_in
-
-
-def _warn(new: "TaughtGesture", others: list["TaughtGesture"], built_in: list["Gesture"]) -> None:
-    from handspace.gestures.taught.collisions import warnings_about
-
-    for warning in warnings_about(new, others, built_in):
-        log.warning("Warning: %s", warning)
+            try:
+                lesson.add(take, "That one")
+            except InputError as error:
+                status.write(f"{bell}That one {error.problem}", sys.stderr)

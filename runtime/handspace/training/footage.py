@@ -1,12 +1,10 @@
 """The hands in a source, without its pictures, to learn from."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 
 from handspace.frame import Frame, Source
-from handspace.gestures.events import GestureEvent
-from handspace.gestures.spotter import GestureSpotter
 from handspace.gestures.taught.lesson import Glimpse
 from handspace.pipeline.perception import Perception
 from handspace.pipeline.settings import Recognition
@@ -25,7 +23,3 @@ def glimpses(source: Source, recognition: Recognition) -> Generator[Glimpse, Non
                 faces_user=frame.faces_user,
             )  # fmt: skip
             yield bare, replace(pose, map_correction=None), hands
-
-
-def spot(spotter: GestureSpotter, footage: Iterable[Glimpse]) -> list[GestureEvent]:
-    return [event for glimpse in footage for event in spotter.step(*glimpse)] + spotter.finish()

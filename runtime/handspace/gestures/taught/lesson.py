@@ -8,8 +8,12 @@ import numpy as np
 
 from handspace.errors import InputError
 from handspace.frame import Frame
+from handspace.gestures.classifier import ShapeClassifier
+from handspace.gestures.events import GestureEvent, Phase
+from handspace.gestures.spotter import GestureSpotter
 from handspace.gestures.taught.library import FPS, LEAST_MOTION_M, LONGEST_S, Sample
 from handspace.gestures.taught.trail import Stop, Trail, Trails
+from handspace.gestures.vocabulary import Gesture
 from handspace.hands.hand import MIDDLE, Hand
 from handspace.tracking.estimate import PoseEstimate
 
@@ -32,6 +36,28 @@ class Expected:
 
     hands: int | None = None
     still: bool | None = None
+
+
+class Lesson:
+    """Gathers examples. The first decides whatever was not `expected`."""
+
+    def __init__(self, classifier: ShapeClassifier, expected: Expected) -> None:
+        self._classifier, self._expected = classifier, expected
+        self.samples: list[Sample] = []
+        self.built_in: list[Gesture] = []
+        """The gestures that the takes set off."""
+
+    def add(self, take: Sequence[Glimpse], name: str) -> None:
+        self.samples.append(sample := sample_of(take, name, self._expected))
+        self._expected = Expected(len(sample.sides), len(sample.frames) == 1)
+        spotter = GestureSpotter(self._classifier)
+        self.built_in += [e.gesture for e in spot(spotter, take) if e.phase is Phase.FIRED]
+        if self._expected.still and (sign := spotter.sign_in_view()):  # a photo is never held
+            self.built_in.append(sign)
+
+
+def spot(spotter: GestureSpotter, footage: Iterable[Glimpse]) -> list[GestureEvent]:
+    return [event for glimpse in footage for event in spotter.step(*glimpse)] + spotter.finish()
 
 
 def takes(glimpses: Iterable[Glimpse]) -> Iterator[list[Glimpse]]:

@@ -1,6 +1,5 @@
 """Spots taught gestures in the stream, beside the built-in ones."""
 
-from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,8 @@ from handspace.gestures.events import GestureEvent, Phase
 from handspace.gestures.spotter import GestureSpotter
 from handspace.gestures.taught.library import TaughtGesture
 from handspace.gestures.taught.matcher import Matcher
-from handspace.gestures.taught.reader import MotionReader, PoseReader, Reading
+from handspace.gestures.taught.reader import HOLD_S, MotionReader, PoseReader, Reading
+from handspace.gestures.taught.recent import Fired, Recent
 from handspace.gestures.taught.trail import Trail, Trails
 from handspace.gestures.vocabulary import GESTURES, Gesture, Kind, Shape
 from handspace.hands.hand import Hand
@@ -19,7 +19,6 @@ from handspace.tracking.estimate import PoseEstimate
 FIRST_NUMBER = len(GESTURES) + 1
 _QUIET_S = (0.7, 2.5)
 """After a moving gesture the hand goes back or away, which is no stroke: at least and at most."""
-_LEAD_IN_S = 1.5
 
 
 @dataclass(eq=False)
@@ -44,10 +43,8 @@ class TaughtSpotter(GestureSpotter):
         }
         self._trails = Trails({g.hands for g in taught})
         self._readers: dict[Trail, _Readers] = {}
-        self._built_in: deque[GestureEvent] = deque(maxlen=64)
-        """The latest that fired, and have not been taken back."""
+        self._recent = Recent()
         self._outranked: set[int] = set()
-        self._taken_back: set[int] = set()
         self._now_s = 0.0
 
     @property
@@ -81,9 +78,8 @@ class TaughtSpotter(GestureSpotter):
         for trail in sorted([*gone, *self._trails.open], key=lambda trail: -len(trail.track_ids)):
             if trail not in self._readers:
                 self._readers[trail] = self._new_readers(trail)
-            events += self._read_motion(trail, trail in gone) + self._read_pose(
-                trail, trail in gone
-            )
+            events += self._read_motion(trail, trail in gone)
+            events += filter(self._recent.passes, self._read_pose(trail, trail in gone))
             if trail in gone:
                 del self._readers[trail]
         return events
@@ -104,8 +100,8 @@ class TaughtSpotter(GestureSpotter):
         for readers in self._readers.values():
             if readers.motion:
                 readers.motion.start_after(reading.end_s)
-        parts = self._parts_of(reading)
-        if any(len(part.gesture.shapes) > len(trail.track_ids) for part in parts):
+        parts = self._recent.parts_of_motion(reading.start_s)
+        if _has_more_hands(parts, trail):
             return []
         self._readers[trail].quiet_since_s = self._now_s
         fired = self._fire(reading, parts)
@@ -122,37 +118,21 @@ class TaughtSpotter(GestureSpotter):
                 readers.fired_pose = None
                 return [replace(fired, phase=Phase.ENDED, time_s=self._now_s)]
             readers.fired_pose = replace(fired, end_s=shown.end_s)
-        elif shown is not None and pose.progress == 1:
-            if any(pair.pose and pair.pose.shown for pair in self._pairs_with(trail)):
-                pose.spent = True
-            elif not pose.spent:
-                readers.fired_pose = self._fire(shown, self._signs_before(shown.start_s))
+        elif shown is not None and pose.progress == 1 and not pose.spent:
+            signs = self._recent.signs_held()
+            paired = any(pair.pose and pair.pose.shown for pair in self._pairs_with(trail))
+            pose.spent = paired or _has_more_hands(signs, trail)
+            if not pose.spent:
+                alike = [sign for sign in signs if abs(sign.time_s - shown.start_s) < HOLD_S]
+                readers.fired_pose = self._fire(shown, alike)
                 return [readers.fired_pose]
         return []
 
-    def _parts_of(self, reading: Reading) -> list[GestureEvent]:
-        during = [event for event in self._built_in if event.time_s > reading.start_s]
-        return self._signs_before(reading.start_s) + during
-
-    def _signs_before(self, start_s: float) -> list[GestureEvent]:
-        """Those that the hand showed while it waited to begin."""
-        return [
-            event
-            for event in self._built_in
-            if event.gesture.kind is Kind.SIGN
-            and start_s - _LEAD_IN_S < event.time_s <= start_s
-            and (event.phase is not Phase.ENDED or event.end_s > start_s - 0.2)
-        ]
-
-    def _fire(self, reading: Reading, parts: Iterable[GestureEvent]) -> GestureEvent:
-        serials = tuple(part.serial for part in parts)
-        for event in [event for event in self._built_in if event.serial in serials]:
-            self._built_in.remove(event)
-            if event.phase is not Phase.ENDED:
-                self._taken_back.add(event.serial)
+    def _fire(self, reading: Reading, parts: Iterable[Fired]) -> GestureEvent:
         return GestureEvent(
             next(self._next_serial), Phase.FIRED, self._taught[reading.name], self._now_s,
-            reading.start_s, reading.end_s, reading.world_from_wearer, serials,
+            reading.start_s, reading.end_s, reading.world_from_wearer,
+            self._recent.take_back(parts),
         )  # fmt: skip
 
     def _quiet_hands(self) -> set[int]:
@@ -166,24 +146,19 @@ class TaughtSpotter(GestureSpotter):
         return quiet
 
     def _lets_through(self, event: GestureEvent) -> bool:
-        """Also keeps `_built_in` up to date."""
-        serial, hidden = event.serial, event.serial in self._outranked
-        if event.phase is Phase.REPEATED:
-            return serial not in self._taken_back
-        if event.phase is Phase.ENDED:
-            self._outranked.discard(serial)
-            self._taken_back.discard(serial)
-            for i, fired in enumerate(list(self._built_in)):
-                if fired.serial == serial:
-                    self._built_in[i] = replace(event, time_s=fired.time_s)
-            return not hidden
-        posing = [t for t, readers in self._readers.items() if readers.pose and readers.pose.shown]
-        hands = len(event.gesture.shapes)
-        if event.gesture.kind is Kind.SIGN and any(len(t.track_ids) >= hands for t in posing):
-            self._outranked.add(serial)
+        if event.serial in self._outranked:
+            self._outranked.remove(event.serial)  # a sign's only other phase is its end
             return False
-        self._built_in.append(event)
-        return True
+        posing = [t for t, readers in self._readers.items() if readers.pose and readers.pose.shown]
+        is_new_sign = event.phase is Phase.FIRED and event.gesture.kind is Kind.SIGN
+        if is_new_sign and any(len(t.track_ids) >= len(event.gesture.shapes) for t in posing):
+            self._outranked.add(event.serial)
+            return False
+        return self._recent.passes(event)
+
+
+def _has_more_hands(parts: Iterable[Fired], trail: Trail) -> bool:
+    return any(len(part.gesture.shapes) > len(trail.track_ids) for part in parts)
 
 
 def _as_gesture(taught: TaughtGesture, number: int) -> Gesture:
