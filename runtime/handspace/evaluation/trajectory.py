@@ -32,7 +32,7 @@ class Comparison:
 
     def figures(self) -> dict[str, float | None]:
         """Root mean squares. Drift is the error of the motion over a second, where there is one."""
-        start, end = _nearest(self.times_s + DRIFT_SPAN_S, self.times_s, 0.1 * DRIFT_SPAN_S)
+        start, end = _nearest(self.times_s + DRIFT_SPAN_S, self.times_s, 0.05 * DRIFT_SPAN_S)
         moves = [np.linalg.inv(poses[start]) @ poses[end] for poses in (self.true, self.estimated)]
         drifts = np.linalg.inv(moves[0]) @ moves[1]
         drift_m = drift_deg = None

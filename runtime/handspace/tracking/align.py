@@ -87,7 +87,7 @@ def align(
             parts += [samples.edges[level], samples.surface[:count]]
         _descend(
             view.contrast[level], view.depth_m, lens(view.camera), view.sweep, view.readout_s,
-            level, MAX_STEPS[level], TETHERS[level], np.concatenate(parts), np.cumsum([0, *map(len, parts)]),
+            level, np.concatenate(parts), np.cumsum([0, *map(len, parts)]),
             world_from_keys, camera_from_world, twists, system, tally,
         )  # fmt: skip
         edges, product, expected, found, surface, on_surface = tally.tolist()
@@ -111,15 +111,15 @@ def _orthonormal(rotation: Array) -> Array:
 @kernel
 def _descend(
     contrast: Array, depth_m: Array, lens: Lens, sweep: Array, readout_s: float,
-    level: int, max_steps: int, tether: float, samples: Array, starts: Array, world_from_keys: Array,
+    level: int, samples: Array, starts: Array, world_from_keys: Array,
     camera_from_world: Pose, twists: Array, system: Array, tally: Array,
 ) -> None:  # fmt: skip
     """Gauss-Newton over the pose at one level. The last four arguments are updated in place."""
     rows = np.empty((UNKNOWNS + 2, len(samples)), np.float32)
     part, pose_system, pose = np.empty(system.shape), np.empty((6, 7)), np.empty((4, 4))
     twist_rows = np.empty((len(twists), 3, UNKNOWNS + 1))
-    moved = np.zeros(3)
-    for _ in range(max_steps):
+    moved, tether = np.zeros(3), TETHERS[level]
+    for _ in range(MAX_STEPS[level]):
         system.fill(0)
         tally.fill(0)
         for key in range(len(twists)):

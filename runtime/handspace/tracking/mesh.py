@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from handspace.geometry import Array, invert, transform
 from handspace.tracking.keyframe import Keyframe
 
 VOXEL_M = 0.02
 MAX_RANGE_M = 4.5
+MIN_PIECE_VERTICES = 150
 _BAND_M = 4 * VOXEL_M
 _BLOCK = 4
 _IN_BLOCK = np.indices((_BLOCK,) * 3).reshape(3, -1).T
@@ -36,7 +39,18 @@ def reconstruct(keyframes: Sequence[Keyframe]) -> Mesh:
     voxels = _pack(_unpack(blocks)[in_block] * _BLOCK + _IN_BLOCK[place])
     order = np.argsort(voxels)
     known = sums[in_block[order], place[order]]
-    return _surface_net(voxels[order], known[:, 1] / known[:, 0], known[:, 2:] / known[:, :1])
+    mesh = _surface_net(voxels[order], known[:, 1] / known[:, 0], known[:, 2:] / known[:, :1])
+    return _without_specks(mesh)
+
+
+def _without_specks(mesh: Mesh) -> Mesh:
+    """Stray depth pixels leave small pieces in mid-air."""
+    ends = (mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel())
+    graph = sparse.coo_array((np.ones(len(ends[0]), bool), ends), (len(mesh.rgb),) * 2)
+    pieces = connected_components(graph, directed=False)[1]
+    kept = np.bincount(pieces)[pieces] >= MIN_PIECE_VERTICES
+    triangles = (np.cumsum(kept) - 1)[mesh.triangles[kept[mesh.triangles[:, 0]]]]
+    return Mesh(mesh.vertices_in_world[kept], triangles, mesh.rgb[kept])
 
 
 def _pack(cells: Array) -> Array:

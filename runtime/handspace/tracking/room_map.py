@@ -41,8 +41,6 @@ class RoomMap:
         self._capacity = capacity
         self.keyframes = list(keyframes)
         """Oldest first. The first never moves, and its camera's axes are the world's."""
-        for key in self.keyframes:
-            _ = key.features
         self.added_count = self.loop_count = 0
 
     def overlapping(self, view: View, world_from_camera: Pose) -> dict[Keyframe, float]:
@@ -72,10 +70,13 @@ class RoomMap:
                     return key, fit
         return None
 
-    def relocalise(self, view: View) -> tuple[Keyframe, Fit] | None:
-        """Each call also finds the features of a few more keyframes, newest first."""
-        for key in islice((k for k in reversed(self.keyframes) if not k.has_features), 4):
+    def index_features(self, limit: int | None = None) -> None:
+        """Makes keyframes recognisable that are not yet, newest first."""
+        for key in islice((k for k in reversed(self.keyframes) if not k.has_features), limit):
             _ = key.features
+
+    def relocalise(self, view: View) -> tuple[Keyframe, Fit] | None:
+        self.index_features(limit=4)
         features = find_features(view.camera, view.grey, view.depth_m)
         return self.recognise(view, features, [k for k in self.keyframes if k.has_features], 4)
 

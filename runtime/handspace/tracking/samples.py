@@ -26,16 +26,20 @@ class Samples:
     surface: Array
     """Points with normals that face the camera, shuffled so that any first few are spread out."""
 
+    def set_sweep(self, sweep: Array) -> None:
+        turn = np.cross(sweep[3:], np.eye(3))
+        for rows in (*self.edges, self.surface):
+            rows[:, 3:6] = (rows[:, :3] @ turn + sweep[:3]) * (rows[:, 1:2] / rows[:, 2:3])
+
 
 def take_samples(view: View) -> Samples:
     depth_m = edge_depth(view.depth_m)
     surface = _fit_surface(view.depth_m, lens(view.depth_camera))
     surface = surface[np.random.default_rng(0).permutation(len(surface))]
     edges = tuple(_edges(view, depth_m, level) for level in range(len(view.contrast)))
-    turn = np.cross(view.sweep[3:], np.eye(3))
-    for rows in (*edges, surface):
-        rows[:, 3:6] = (rows[:, :3] @ turn + view.sweep[:3]) * (rows[:, 1:2] / rows[:, 2:3])
-    return Samples(edges, surface)
+    samples = Samples(edges, surface)
+    samples.set_sweep(view.sweep)
+    return samples
 
 
 def edge_depth(depth_m: Array) -> Array:

@@ -58,6 +58,7 @@ class SlamTracker:
         self._corrections: list[Correction] = []
         self.up_in_world = find_up(self.room.keyframes)
         self._tidy_count = 0
+        self._started_s: float | None = None
         _compile_kernels()
 
     def track(self, frame: Frame, ignore_mask: Array | None = None) -> PoseEstimate:
@@ -66,7 +67,7 @@ class SlamTracker:
         if self.room.keyframes:
             fit = self._follow(frame.time_s, view) or self._relocalise(view)
         else:
-            fit = self._start(frame.rgb, view)
+            fit = self._start(frame, view)
         if fit is not None:
             self._update(frame, self._motion.swept(view, frame.time_s, fit.camera_from_world), fit)
         return PoseEstimate(
@@ -82,6 +83,10 @@ class SlamTracker:
         return [] if up is None else find_planes(self.room.keyframes, up)
 
     def _update(self, frame: Frame, view: View, fit: Fit) -> None:
+        if self._motion.time_s == self._started_s:
+            # The first keyframe's speed is only known now that a second frame has come.
+            self.room.keyframes[0].sweep = view.sweep
+            self.room.keyframes[0].samples.set_sweep(view.sweep)
         self._motion.update(frame.time_s, fit)
         self._usual_correlation += 0.2 * (fit.correlation - self._usual_correlation)
         if view.depth_is_fresh:
@@ -112,12 +117,13 @@ class SlamTracker:
         view = make_view(frame.camera, frame.rgb, depth_m, ignore_mask)
         return replace(view, depth_is_fresh=not np.array_equal(previous, self._depth_probe))
 
-    def _start(self, rgb: Array, view: View) -> Fit | None:
-        key = Keyframe(view, rgb, np.eye(4))
+    def _start(self, frame: Frame, view: View) -> Fit | None:
+        key = Keyframe(view, frame.rgb, np.eye(4))
         fit = fit_to(view, [key], np.eye(4), FINE)
         if not fit.is_convincing:
             return None
         self.room.keyframes.append(key)
+        self._started_s = frame.time_s
         self._active, self.up_in_world = [key], find_up([key])
         return replace(fit, camera_from_world=np.eye(4))
 
