@@ -173,7 +173,7 @@ def _normal_equations(rows: Array, count: int, min_sigma: float, out: Array) -> 
             total += square / (np.float32(3) * variance + square)
         variance = np.float32(max(min_sigma**2, 4 * variance * total / (count + 1)))
     for i in range(count):
-        weights[i] = np.float32(4) / (np.float32(3) * variance + residuals[i] * residuals[i])
+        weights[i] *= np.float32(4) / (np.float32(3) * variance + residuals[i] * residuals[i])
     for a in range(UNKNOWNS):
         for b in range(a, UNKNOWNS + 1):
             first, second = rows[a], rows[b]

@@ -38,7 +38,7 @@ def find_up(keyframes: Sequence[Keyframe]) -> Array | None:
     each = _NORMALS_USED // len(keyframes) + 1
     rotations = np.array([key.world_from_camera[:3, :3] for key in keyframes])
     normals = np.concatenate(
-        [key.samples.surface[:each, 6:] @ r.T for key, r in zip(keyframes, rotations, strict=True)]
+        [key.samples.surface[:each, 6:9] @ r.T for key, r in zip(keyframes, rotations, strict=True)]
     )
     usual = unit((rotations @ _USUAL_UP).sum(axis=0))
     candidates = normals[normals @ usual > _MAX_SURPRISE]
@@ -62,7 +62,7 @@ def find_planes(keyframes: Sequence[Keyframe], up_in_world: Array) -> list[Plane
     parts = []
     for key in keyframes:
         surface, pose = key.samples.surface, key.world_from_camera
-        faces_up = surface[:, 6:] @ (up_in_world @ pose[:3, :3]) > np.cos(np.radians(20))
+        faces_up = surface[:, 6:9] @ (up_in_world @ pose[:3, :3]) > np.cos(np.radians(20))
         parts.append(transform(pose, surface[faces_up, :3]))
     points = np.concatenate(parts) @ axes
     points = points[np.argsort(points[:, 1], kind="stable")]

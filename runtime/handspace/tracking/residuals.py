@@ -1,6 +1,7 @@
 """How far a keyframe's samples are from what a view shows, and how that changes with the pose.
 
-Each sample in sight becomes a column of `rows`: its derivatives by the UNKNOWNS, then its residual.
+Each sample in sight becomes a column of `rows`: its derivatives by the UNKNOWNS, its residual and
+its weight.
 """
 
 import numpy as np
@@ -41,6 +42,7 @@ def edge_rows(
         dx, dy = slope_u * fx * scale / z, slope_v * fy * scale / z
         expected = edges[i, 6]
         _write(rows, count, point, drift, (dx, dy, -(dx * x + dy * y) / z), found - expected)
+        rows[UNKNOWNS + 1, count] = edges[i, 9]
         count += 1
         tally[PRODUCT] += expected * found
         tally[EXPECTED] += expected * expected
@@ -83,6 +85,7 @@ def surface_rows(
         tally[ON_SURFACE] += abs(distance) < 8 * (1 + level)
         if measured < z * (1 + gate):
             _write(rows, count, point, drift, (nx, ny, nz), distance)
+            rows[UNKNOWNS + 1, count] = surface[i, 9]
             count += 1
     return count
 

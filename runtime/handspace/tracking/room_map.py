@@ -138,7 +138,7 @@ class RoomMap:
         expected = [other for other in overlapping if hops[other] >= LOCAL_HOPS]
         start = invert(key.world_from_camera)
         fits = [(other, fit_to(view, [other], start)) for other in expected[:MAX_LOOP_TRIES]]
-        if loops := [(other, fit) for other, fit in fits if fit.is_unmistakable]:
+        if loops := [(other, fit) for other, fit in fits if fit.is_convincing]:
             return loops
         if self.added_count % SIGNPOST_EVERY:
             return []

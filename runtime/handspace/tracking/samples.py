@@ -8,7 +8,7 @@ import numpy as np
 from handspace.geometry import Array
 from handspace.tracking.images import strongest_per_cell
 from handspace.tracking.kernel import Lens, kernel, lens
-from handspace.tracking.view import View
+from handspace.tracking.view import MIN_DEPTH_M, View
 
 EDGE_CELLS_PX = (10, 8, 5, 3)
 MIN_EDGE_SLOPE = 0.2
@@ -18,8 +18,9 @@ _SURFACE_RADIUS_PX = 3
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """float32 rows of nine: a point in the keyframe's camera, how far the rolling shutter has
-    displaced it for each second of readout time, and then its contrast or its normal."""
+    """float32 rows: a point in the keyframe's camera (columns 0-2), how far the rolling shutter
+    displaced it for each second of readout (3-5), its contrast (6) or normal (6-8), a weight (9).
+    """
 
     edges: tuple[Array, ...]
     """For each level, pairs of points astride an edge."""
@@ -37,6 +38,11 @@ def take_samples(view: View) -> Samples:
     surface = _fit_surface(view.depth_m, lens(view.depth_camera))
     surface = surface[np.random.default_rng(0).permutation(len(surface))]
     edges = tuple(_edges(view, depth_m, level) for level in range(len(view.contrast)))
+    # Near things move furthest in the picture, so at equal weight they alone would set the
+    # position. They are also the likeliest to be people.
+    usual_m = np.sort(surface[:, 2])[int(0.6 * len(surface))] if len(surface) else MIN_DEPTH_M
+    for rows in (*edges, surface):
+        rows[:, 9] = np.minimum(rows[:, 2] / usual_m, 1) ** 3
     samples = Samples(edges, surface)
     samples.set_sweep(view.sweep)
     return samples
@@ -69,7 +75,7 @@ def _edges(view: View, depth_m: Array, level: int) -> Array:
     x, y = strongest_per_cell(score, EDGE_CELLS_PX[level], MIN_EDGE_SLOPE)
     across = np.rint(np.column_stack([slope_x[y, x], slope_y[y, x]]) / slope[y, x, None])
     pixels = (np.column_stack([x, y])[:, None] + across[:, None] * [[1], [-1]]).reshape(-1, 2)
-    rows = np.zeros((len(pixels), 9), np.float32)
+    rows = np.zeros((len(pixels), 10), np.float32)
     rows[:, :3] = view.camera.unproject(pixels * 2**level, depth_m[y, x].repeat(2))
     rows[:, 6] = contrast[pixels[:, 1].astype(int), pixels[:, 0].astype(int)]
     return rows
@@ -80,7 +86,7 @@ def _fit_surface(depth_m: Array, lens: Lens) -> Array:
     """Fits a plane around each grid point; on a plane, inverse depth is linear in the pixel."""
     fx, fy, cx, cy = lens
     radius, step = _SURFACE_RADIUS_PX, SURFACE_STEP_PX
-    rows = np.empty((depth_m.size // step**2, 9), np.float32)
+    rows = np.empty((depth_m.size // step**2, 10), np.float32)
     count = 0
     for y in range(radius, depth_m.shape[0] - radius, step):
         for x in range(radius, depth_m.shape[1] - radius, step):

@@ -25,6 +25,7 @@ MIN_OVERLAP = 0.6
 MIN_COVERAGE = 0.75
 """...or when the active ones together saw less than this."""
 MIN_KEYFRAME_POINTS = 100
+MIN_COARSE_EDGES = 40
 TIDY_EVERY_FRAMES = 4
 SEARCH_TURNS = [
     make_pose(cv2.Rodrigues(np.radians([pitch, yaw, 0.0]))[0])
@@ -120,7 +121,8 @@ class SlamTracker:
     def _start(self, frame: Frame, view: View) -> Fit | None:
         key = Keyframe(view, frame.rgb, np.eye(4))
         fit = fit_to(view, [key], np.eye(4), FINE)
-        if not fit.is_convincing:
+        # Any picture fits itself, but mere noise leaves no edges at the coarse levels.
+        if not fit.is_convincing or len(key.samples.edges[2]) < MIN_COARSE_EDGES:
             return None
         self.room.keyframes.append(key)
         self._started_s = frame.time_s
