@@ -18,15 +18,17 @@ def split_file(data_set: Path, split: Split) -> Path:
     return Folder(data_set).find(name) or data_set / name
 
 
-def read_split(path: Path) -> list[Path]:
-    """The sequences that a split file names, each once."""
+def read_split(path: Path, keep_missing: bool = False) -> list[Path]:
+    """The sequences that a split file names, each once. A missing one is an error unless kept."""
     folder = Folder(path.parent)
     sequences: dict[Path, None] = {}
     for row in read_rows(TextFile.read(path)):
         if found := _find(folder, row):
             sequences[found] = None
         elif sequences or row.fields[0].lower().removesuffix("_name") not in _HEADINGS:
-            raise row.error(f"there is no sequence {row.fields[0]!r} beside this file")
+            if not keep_missing:
+                raise row.error(f"there is no sequence {row.fields[0]!r} beside this file")
+            sequences[path.parent / row.fields[0]] = None
     if not sequences:
         raise InputError(path, "lists no sequences; give one a row")
     return list(sequences)
