@@ -1,6 +1,7 @@
 """The main thread of a run: it opens the stages, shows every update and completes the files."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from handspace.dataset.layout import LabelOrigin
 from handspace.frame import Source
+from handspace.gestures.events import Phase
 from handspace.interaction.machine import Interaction
 from handspace.pipeline.as_recorded import RecordedFeed
 from handspace.pipeline.costs import Costs
@@ -78,11 +80,12 @@ class Run:
             self._open(mode, opened)
             feed = self._feed(mode, seconds)
             files = RunFiles(self._outputs, self._info.fps, self._recording)
+            last: Update | None = None
             try:
                 with closing(feed.updates()) as updates:
                     for update in updates:
                         if update is not None:
-                            self._show(update, caption(), feed, files)
+                            self._show(last := update, caption(), feed, files)
                         elif not isinstance(self._screen, Renderer):
                             self._screen.refresh()
                         guided_through = self._guide is not None and self._guide.finished
@@ -90,11 +93,16 @@ class Run:
                             break
             finally:
                 poses, events = feed.leftovers()
-                metrics = self._metrics(mode, feed)
-                files.finish(
-                    poses, [*events, *self._perception.finish()], self._interaction.scene,
-                    lambda: metrics | self._recording_metrics(),
-                )  # fmt: skip
+                events = [*events, *self._perception.finish()]
+                try:
+                    if last and not sys.exception():
+                        self._apply_late(replace(last, events=events), after)
+                finally:
+                    metrics = self._metrics(mode, feed)
+                    files.finish(
+                        poses, events, self._interaction.scene,
+                        lambda: metrics | self._recording_metrics(),
+                    )  # fmt: skip
         return metrics | self._recording_metrics()
 
     def _open(self, mode: Mode, opened: ExitStack) -> None:
@@ -163,6 +171,13 @@ class Run:
             files.add(update, latency_s, interaction.scene, screen.picture)
         if latency_s is not None and self._shown_frames == 1:
             log.info("Hands run on %s", {"cpu": "the CPU", "cuda": "CUDA"}[self._perception.device])
+
+    def _apply_late(self, last: Update, after: Callable[[Update], object]) -> None:
+        """A gesture may be recognised after the last picture, or end only with the source."""
+        if any(event.phase is not Phase.ENDED for event in last.events):
+            pose = replace(last.pose, map_correction=None)
+            self._interaction.step(last.frame, pose, last.hands, last.events)
+            after(replace(last, pose=pose, arrived_s=None, tracked=()))
 
     def _status(self, update: Update, caption: str) -> str:
         source, parts = self._source, []

@@ -18,7 +18,7 @@ class Update:
     pose: PoseEstimate
     """To draw with."""
     arrived_s: float | None
-    """By `time.monotonic`. None for a stand-in picture while the camera is stalled."""
+    """By `time.monotonic`. None where the frame is not new, as while the camera is stalled."""
     tracked: Sequence[PoseEstimate] = ()
     """Every pose that was found since the last update."""
     hands: HandsInFrame | None = None
