@@ -29,7 +29,7 @@ def film(folder: Path) -> list[Image.Image]:
     showcase.wearer, video = wearer, folder / "demo.mp4"
     app = App(
         SimulatedSource(wearer, showcase.source.setting, SIZE, FPS),
-        config=Config(),
+        config=Config().without_grabbing(),
         recognition=Recognition(taught=None),
         outputs=Outputs(window=False, video=video, folder=folder),
     )

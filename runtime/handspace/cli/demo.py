@@ -34,8 +34,8 @@ def command(size: str, show: Show, recognition: Recognition) -> None:
         show = replace(show, outputs=replace(outputs, video=video))
         click.echo(f"There is no window, so the demo goes to {show.outputs.video}", err=True)
     showcase = Showcase(_SIZES[size])
-    # The wearer knows only the built-in gestures and their usual commands.
-    show = replace(show, config=show.config or Config())
+    # The wearer knows only the built-in gestures and their usual commands, and never grabs.
+    show = replace(show, config=show.config or Config().without_grabbing())
     app = show.app(showcase.source, recognition=replace(recognition, taught=None))
     app.caption = showcase.caption_at(0)
     app.on_frame(lambda update: setattr(app, "caption", showcase.caption_at(update.frame.time_s)))
