@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from handspace.cli.run_options import PATH, recognition_options
+from handspace.cli.run_options import PATH, recognition_options, vocabulary_option
 from handspace.cli.source_options import source_options
 from handspace.errors import InputError
 from handspace.pipeline.settings import Recognition
@@ -19,6 +19,7 @@ from handspace.sources.options import SourceOptions
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each input.")
 @recognition_options
+@vocabulary_option
 @source_options
 def command(
     paths: tuple[Path, ...], as_json: bool, recognition: Recognition, source: SourceOptions

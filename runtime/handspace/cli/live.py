@@ -2,7 +2,13 @@
 
 import click
 
-from handspace.cli.run_options import Show, camera_options, recognition_options, show_options
+from handspace.cli.run_options import (
+    Show,
+    camera_options,
+    recognition_options,
+    show_options,
+    vocabulary_option,
+)
 from handspace.cli.source_options import source_options
 from handspace.pipeline.settings import Recognition
 from handspace.sources.options import CameraOptions, SourceOptions
@@ -13,6 +19,7 @@ from handspace.sources.options import CameraOptions, SourceOptions
 @camera_options(usual_fps=CameraOptions.fps)
 @show_options
 @recognition_options
+@vocabulary_option
 @source_options
 def command(
     name: str, camera: CameraOptions, show: Show, recognition: Recognition, source: SourceOptions

@@ -4,7 +4,7 @@ import functools
 import signal
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +52,20 @@ def recognition_options(command: Command) -> Command:
         return command(recognition=recognition, **rest)
 
     return with_recognition
+
+
+def vocabulary_option(command: Command) -> Command:
+    """Goes below `recognition_options`, and sets the vocabulary in what that passes on."""
+
+    @click.option(
+        "--vocabulary", type=click.Choice(["gestures", "emergency"]), default="gestures",
+        show_default=True, help="The 40 gestures, or 8 emergency words of Indian Sign Language.",
+    )  # fmt: skip
+    @functools.wraps(command)
+    def with_vocabulary(*, vocabulary: Any, recognition: Recognition, **rest: Any) -> Any:
+        return command(recognition=replace(recognition, vocabulary=vocabulary), **rest)
+
+    return with_vocabulary
 
 
 def camera_options(usual_fps: int) -> Callable[[Command], Command]:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from handspace.cli.evaluate_emergency import wordless_option
 from handspace.cli.run_options import PATH
 from handspace.cli.source_options import source_options
+from handspace.cli.train_video import Video, video_options
 from handspace.errors import InputError
-from handspace.files import refuse_overwrite
+from handspace.files import refuse_overwrite, replacing
 from handspace.pipeline.settings import Recognition
 from handspace.sources.options import SourceOptions
 
@@ -36,10 +38,17 @@ log = logging.getLogger(__name__)
     help="Where the networks run.",
 )  # fmt: skip
 @click.option("--force", is_flag=True, help="Replace the model if it exists.")
+@click.option(
+    "--vocabulary", type=click.Choice(["gestures", "emergency"]), default="gestures",
+    show_default=True, help="With emergency, DATA is the folder of those words' videos.",
+)  # fmt: skip
+@wordless_option
+@video_options
 @source_options
 def command(
     paths: tuple[Path, ...], out: Path, seed: int, tests: tuple[Path, ...], shipped: bool,
-    device: str, force: bool, source: SourceOptions,
+    device: str, force: bool, vocabulary: str, wordless: tuple[Path, ...], video: Video | None,
+    source: SourceOptions,
 ) -> None:  # fmt: skip
     """Learn the 40 classes from your own labelled sequences, whatever hand shapes they use.
 
@@ -53,7 +62,17 @@ def command(
     if out.is_dir():
         raise InputError(out, "is a folder; name the model's file, such as mine.onnx")
     refuse_overwrite(out, force)
-    if shipped:
+    if sum([shipped, bool(video), vocabulary == "emergency"]) > 1:
+        raise click.UsageError("choose one of --shipped, --arch and --vocabulary emergency")
+    if vocabulary == "emergency":
+        if len(paths) > 1 or tests:
+            raise click.UsageError("give one folder and no --test; `evaluate emergency` scores")
+        _train_emergency(paths[0], wordless, out, seed)
+    elif wordless:
+        raise click.UsageError("--wordless needs --vocabulary emergency")
+    elif video:
+        video.train(paths, tests, out, seed, device, source)
+    elif shipped:
         if len(paths) > 1 or tests or not paths[0].is_dir():
             raise click.UsageError("--shipped takes one folder; see models/hand_shapes.md")
         from handspace.training.hand_shapes import rebuild
@@ -63,6 +82,15 @@ def command(
         recognition = Recognition(device=device, taught=None)  # type: ignore[arg-type]
         _train_on_sequences(paths, tests, out, seed, recognition, source)
     click.echo(out)
+
+
+def _train_emergency(folder: Path, wordless: Sequence[Path], out: Path, seed: int) -> None:
+    from handspace.dataset.emergency import read_takes
+    from handspace.training.emergency.ours import Learner
+
+    takes = read_takes(folder)
+    with replacing(out) as scratch:
+        scratch.write_bytes(Learner(takes, wordless, seed).fit(takes))
 
 
 def _train_on_sequences(

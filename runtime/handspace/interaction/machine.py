@@ -10,6 +10,7 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.geometry import Array, Pose, invert, unit, wearer_axes
+from handspace.gestures.emergency.words import EMERGENCY_WORDS
 from handspace.gestures.events import GestureEvent, Phase
 from handspace.gestures.vocabulary import GESTURES, Gesture
 from handspace.hands.hand import HandsInFrame
@@ -216,6 +217,9 @@ class Interaction:
     def _on_gesture(self, event: GestureEvent, time_s: float) -> None:
         if event.phase is Phase.ENDED:
             self._gesture_until_s.pop(event.serial, None)
+            return
+        if event.gesture in EMERGENCY_WORDS:
+            self.say(commands.label(event.gesture.name))
             return
         if self._grabber.held_id is not None:
             return

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from handspace.dataset.emergency import WORDS
 from handspace.errors import HandspaceError, InputError
 from handspace.frame import Source
 from handspace.gestures.events import GestureEvent, Phase
@@ -107,6 +108,8 @@ class App:
     def on(self, gesture_name: str) -> Callable[[GestureHandler], GestureHandler]:
         """Decorates a function to call each time that the gesture fires, after its own command."""
         names = [*BY_NAME, *(taught.name for taught in read_taught(self._start.recognition.taught))]
+        if self._start.recognition.vocabulary == "emergency":
+            names = list(WORDS)
         if gesture_name not in names:
             raise HandspaceError(f"{gesture_name!r} is none of {', '.join(names)}")
 
@@ -167,6 +170,11 @@ def _fresh_start(
 ) -> Start:
     settings = config if isinstance(config, Config) else load_config(config)
     scene = read_scene(outputs.scene) if outputs.scene and outputs.scene.exists() else None
+    if recognition.vocabulary == "emergency":
+        if outputs.recording:
+            raise HandspaceError("the emergency words cannot be recorded; leave out the recording")
+        log.warning("These words are not validated for live use. This is no emergency service.")
+        settings, scene = settings.without_grabbing(), scene or Scene()
     if recognition.gestures != "detect":
         settings = settings.without_grabbing()
     return Start(recognition, settings, tuple(map(str, objects)), scene)

@@ -10,6 +10,8 @@ from threadpoolctl import threadpool_limits
 from handspace.frame import Frame, Source
 from handspace.geometry import Array
 from handspace.gestures.classifier import ShapeClassifier
+from handspace.gestures.clips.spotter import ClipSpotter, open_clip_spotter
+from handspace.gestures.emergency.spotter import EmergencySpotter
 from handspace.gestures.events import GestureEvent
 from handspace.gestures.labels import LabelPlayer
 from handspace.gestures.spotter import GestureSpotter
@@ -25,6 +27,8 @@ from handspace.pipeline.settings import Recognition
 from handspace.sources.open import read_label_spans
 from handspace.tracking.choose import make_tracker
 from handspace.tracking.estimate import PoseEstimate, PoseTracker
+
+Spotter = GestureSpotter | ClipSpotter | EmergencySpotter | LabelPlayer
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +96,15 @@ class Perception:
         self._finder.close()
 
 
-def _make_spotter(source: Source, settings: Recognition) -> GestureSpotter | LabelPlayer | None:
+def _make_spotter(source: Source, settings: Recognition) -> Spotter | None:
     if settings.gestures == "labels":
         return LabelPlayer(read_label_spans(source), source.info.name)
     if settings.gestures == "off":
         return None
+    if settings.vocabulary == "emergency":
+        return EmergencySpotter(settings.model, settings.device)
+    if settings.model and (clip_spotter := open_clip_spotter(settings.model, settings.device)):
+        return clip_spotter
     classifier, taught = ShapeClassifier(settings.model), read_taught(settings.taught)
     if not taught:
         return GestureSpotter(classifier)

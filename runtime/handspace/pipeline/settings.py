@@ -18,6 +18,8 @@ class Recognition:
     """From `handspace train`, in place of the shipped classifier."""
     taught: Path | None = field(default_factory=taught_folder)
     """A folder of gestures from `handspace teach`, or one of its files. None spots only the 40."""
+    vocabulary: Literal["gestures", "emergency"] = "gestures"
+    """With "emergency", eight words of Indian Sign Language are spotted in place of gestures."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Gestures from clips of video, by the networks that `train --arch` makes."""

@@ -1,0 +1,1 @@
+"""The second vocabulary: eight emergency words of Indian Sign Language."""

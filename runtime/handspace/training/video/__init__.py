@@ -1,0 +1,1 @@
+"""The four video classifiers of the VOEDHgesture paper, and their trainer."""
