@@ -6,10 +6,12 @@ usage: python assets/make_demo.py
 import io
 import json
 import tempfile
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 import av
-from PIL import Image
+from PIL import Image, ImageChops, ImageFilter
 
 from handspace import App, Outputs, Recognition
 from handspace.interaction.config import Config
@@ -17,7 +19,7 @@ from handspace.simulator.showcase import Showcase
 from handspace.simulator.source import SimulatedSource
 from handspace.simulator.wearer import Wearer
 
-SCRIPT = ["move_left", "yaw_cw", "scale_up", "insert", "bounce"]
+SCRIPT = ["move_left", "yaw_cw", "scale_y_up", "insert", "bounce"]
 SIZE, FPS = (960, 540), 24
 SHOWN_SIZE, SHOWN_EVERY = (640, 360), 2
 MAX_BYTES = 1_450_000
@@ -25,7 +27,8 @@ MAX_BYTES = 1_450_000
 
 def film(folder: Path) -> list[Image.Image]:
     showcase = Showcase()
-    wearer = Wearer(showcase.wearer.seed, ",".join(SCRIPT), style=showcase.wearer.style)
+    style = replace(showcase.wearer.style, head_motion=0, gaze_down_deg=22)
+    wearer = Wearer(showcase.wearer.seed, ",".join(SCRIPT), style=style)
     showcase.wearer, video = wearer, folder / "demo.mp4"
     app = App(
         SimulatedSource(wearer, showcase.source.setting, SIZE, FPS),
@@ -46,13 +49,21 @@ def film(folder: Path) -> list[Image.Image]:
     return [frame.to_image().resize(SHOWN_SIZE, Image.Resampling.LANCZOS) for frame in frames]
 
 
+def without_noise(before: Image.Image, picture: Image.Image) -> Image.Image:
+    """What has hardly changed stays exactly as it was, and so takes no bytes."""
+    red, green, blue = ImageChops.difference(before, picture).filter(ImageFilter.BoxBlur(1)).split()
+    change = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    changed = change.point(lambda level: 255 * (level > 7)).filter(ImageFilter.MaxFilter(7))
+    return Image.composite(picture, before, changed)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        first, *rest = film(Path(folder))
-    for quality in range(50, 0, -10):
+        first, *rest = accumulate(film(Path(folder)), without_noise)
+    for quality in range(80, 0, -15):
         first.save(
             content := io.BytesIO(), "webp", save_all=True, append_images=rest, loop=0,
-            duration=round(1000 * SHOWN_EVERY / FPS), quality=quality, method=4, kmax=0,
+            duration=round(1000 * SHOWN_EVERY / FPS), quality=quality, method=3, kmax=0,
         )  # fmt: skip
         if content.tell() <= MAX_BYTES:
             Path(__file__).with_name("demo.webp").write_bytes(content.getvalue())
