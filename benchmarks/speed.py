@@ -1,6 +1,8 @@
 """The figures of docs/performance.md: whole commands and the API, start-up included.
 
-python benchmarks/speed.py [start] [sizes] [soak]    `soak` takes half an hour, and only runs if named
+python benchmarks/speed.py [start] [sizes] [soak]
+
+`soak` takes half an hour, and runs only if it is named.
 """
 
 import json

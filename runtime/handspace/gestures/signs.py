@@ -13,6 +13,8 @@ from handspace.gestures.watch import Watch, fit
 
 SHOWN, _HIDDEN = 0.6, 0.3
 _BLINK_S = 0.25
+_CHANGE_S = 0.13
+_SPENT_S = 0.45
 _STILL_M_S = 0.15
 _RISING_M_S = 0.2
 # A shape is recognised a little before it is fully formed, and until a little after.
@@ -30,6 +32,7 @@ class _Showing:
     since_s: float
     seen_s: float
     held_s: float = 0.0
+    follows_another: bool = False
     cancelled: bool = False
     spotted: Spotted | None = None
 
@@ -94,6 +97,7 @@ class SignSpotter:
                 changes = self.release()
         if self._showing is None and shown is not None:
             self._showing = _Showing(*shown, now.time_s - self._half_step_s, now.time_s)
+            self._showing.follows_another = any(watch in self._spent for watch in shown[1])
             step_s = 0.0
         showing = self._showing
         if showing and shown and showing.seen_s == now.time_s and not showing.spotted and may_fire:
@@ -118,9 +122,10 @@ class SignSpotter:
 
     def _hold(self, showing: _Showing, now: Now, step_s: float) -> list[Change]:
         form, watches = showing.form, showing.watches
-        if showing.cancelled or all(watch in self._spent for watch in watches):
+        if showing.cancelled or all(self._is_spent(watch, now) for watch in watches):
             return []
-        hold_s = form.gesture.hold_s
+        # A sign that follows straight on another may only be a finger misread.
+        hold_s = form.gesture.hold_s + _CHANGE_S * showing.follows_another
         if now.faces_user and len(watches) == 1 and self._pointing & set(form.hands[0]):
             # Toward a webcam this is also how a stroke begins.
             hold_s = _POINTING_HOLD_S
@@ -150,9 +155,12 @@ class SignSpotter:
             if watch not in showing.watches
         )
 
+    def _is_spent(self, watch: Watch, now: Now) -> bool:
+        return watch in self._spent and self._spent[watch][2] == now.time_s
+
     def _refresh_spent(self, now: Now) -> None:
         for watch, (form, slot, until_s) in list(self._spent.items()):
             if watch in now.watches and watch.fit(form, slot, form.view) > _HIDDEN / 2:
                 self._spent[watch] = form, slot, now.time_s
-            elif now.time_s - until_s > (_BLINK_S if watch in now.watches else 2 * _BLINK_S):
+            elif now.time_s - until_s > _SPENT_S:
                 del self._spent[watch]

@@ -7,18 +7,14 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.geometry import Array
-from handspace.hands.crop import direction
 from handspace.hands.distance import measured_distance_m
-from handspace.hands.hand import BONES, MIDDLE, PALM, THUMB, WRIST, palm_size
-from handspace.hands.pictures import sample
+from handspace.hands.forearm import ARM_DEPTH_M
+from handspace.hands.hand import BONES, PALM, THUMB, WRIST, palm_size
 from handspace.hands.sighting import Sighting
 
 MASK_WIDTH_PX = 320
 _SUBPIXEL_BITS = 3
 _FOREARM_PALMS = 3.5  # in the picture; a wearer's own arm comes toward the camera
-_FOREARM_TURNS = np.radians(np.arange(-70, 71, 10))
-_FOREARM_STOPS = np.linspace(0.3, 2.2, 7)
-_HAND_DEPTH_M = 0.12
 
 
 def arm_mask(frame: Frame, sightings: Sequence[Sighting]) -> Array | None:
@@ -30,37 +26,16 @@ def arm_mask(frame: Frame, sightings: Sequence[Sighting]) -> Array | None:
     for sighting in sightings:
         pixels, palm_px = sighting.reading.pixels, palm_size(sighting.reading.landmarks)
         distance_m = measured_distance_m(frame, sighting.reading)
-        forearm = _forearm_direction(frame, pixels, palm_px, distance_m)
-        outline = (pixels + 0.5) * scale - 0.5, palm_px * scale, forearm
+        outline = (pixels + 0.5) * scale - 0.5, palm_px * scale, sighting.forearm
         drawn = _draw(size, *outline, margin=0.0)
         if frame.depth_m is not None and distance_m is not None:
             # Depth knows the true outline; the drawing only stands in where depth has holes.
             depth_m = cv2.resize(frame.depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
-            near = cv2.inRange(depth_m, np.array(1e-3), np.array(distance_m + _HAND_DEPTH_M))
+            near = cv2.inRange(depth_m, np.array(1e-3), np.array(distance_m + ARM_DEPTH_M))
             drawn[depth_m > 0] = 0
             drawn |= near & _draw(size, *outline, margin=0.25)
         mask |= drawn
     return mask
-
-
-def _forearm_direction(
-    frame: Frame, pixels: Array, palm_px: float, distance_m: float | None
-) -> Array:
-    """The wrist bends, so try a fan of directions for the one that looks most like the hand."""
-    back = direction(pixels[WRIST] - pixels[MIDDLE[0]])
-    angles = np.arctan2(back[1], back[0]) + _FOREARM_TURNS
-    rays = np.column_stack([np.cos(angles), np.sin(angles)])
-    points = pixels[WRIST] + rays[:, None] * (_FOREARM_STOPS * palm_px)[:, None]
-    points = points.clip(0, (frame.camera.width - 1, frame.camera.height - 1))
-    if frame.depth_m is not None and distance_m is not None:
-        unlike = (sample(frame.depth_m, points) > distance_m + _HAND_DEPTH_M).mean(axis=1)
-    else:
-        skin = np.median(sample(frame.rgb, (pixels[list(PALM)] + pixels[WRIST]) / 2), axis=0)
-        difference = np.abs(sample(frame.rgb, points) - skin).sum(axis=2)
-        unlike = np.minimum(difference / 120, 1).mean(axis=1)
-    # An arm is several rays wide, so its middle is where the neighbours agree too.
-    unlike = np.convolve(np.pad(unlike, 1, "edge"), np.ones(3) / 3, "valid")
-    return rays[np.argmin(unlike + 0.25 * np.abs(_FOREARM_TURNS))]
 
 
 def _draw(

@@ -20,8 +20,8 @@ COARSE_PALM_PX = 128
 _UNCHANGED_EVERY_S = 0.5
 # Guessing tires: (seconds since a hand was last seen, seconds between guesses).
 _GUESS_EVERY = ((0.5, 1.0, 3.0, 4.0), (0.06, 0.2, 0.25, 0.5))
-_GUESSED_WITHIN_M = 1.0
-_WITHIN_M = 1.25  # where there is depth, the camera is a wearer's
+# Where there is depth the camera is a wearer's, and further hands are someone else's.
+_NEAR_M, _ROUGHLY_NEAR_M = 1.0, 1.25
 _CROP_M = 2.3 * PALM_LENGTH_M
 _THUMBNAIL = (32, 24)
 _WEAK_PALM, _GOOD_PALM = 0.3, 0.4
@@ -41,7 +41,7 @@ class Search:
         self._palms_s = -math.inf
 
     def step(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
-        return [r for r in self._look(frame, followed) if not is_beyond(frame, r, _WITHIN_M)]
+        return [r for r in self._look(frame, followed) if not is_beyond(frame, r, _NEAR_M)]
 
     def _look(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
         if followed or self._palm_turn == 0:
@@ -69,11 +69,11 @@ class Search:
                 continue
             if (
                 frame.depth_m is not None
-                and frame.camera.fx * _CROP_M > _WITHIN_M * palm.crop.size_px
+                and frame.camera.fx * _CROP_M > _ROUGHLY_NEAR_M * palm.crop.size_px
             ):
                 continue
             if palm.score < _GOOD_PALM:
-                return found or ([] if followed else self._from_guess(frame, palm.crop))
+                return found or self._from_guess(frame, palm.crop)
             reading = self._networks.read(frame.rgb, palm.crop)
             if reading.presence >= 0.1:
                 reading = self._networks.read(frame.rgb, Crop.around(reading.pixels))
@@ -101,7 +101,7 @@ class Search:
             reading = self._networks.read(frame.rgb, Crop.around(before.pixels))
             agreed = separation(before.landmarks, reading.landmarks) < 0.15
             if agreed and reading.presence > _SURE and before.presence > PRESENT:
-                far = apparent_distance_m(frame, reading) > _GUESSED_WITHIN_M
+                far = apparent_distance_m(frame, reading) > _NEAR_M
                 return [] if far or depth_contradicts(frame, reading) else [reading]
         return []
 
@@ -125,7 +125,7 @@ class Search:
         large = bool(followed) and palm_size(followed[0].landmarks) > long_side_px / 9
         if frame.depth_m is not None and not large:  # one that is too near to measure is large too
             depths_m = frame.depth_m[::8, ::8]
-            large = np.mean((depths_m > 0) & (depths_m < _GUESSED_WITHIN_M)) < 0.003
+            large = np.mean((depths_m > 0) & (depths_m < _NEAR_M)) < 0.003
         return COARSE_PALM_PX if large and self._palm_turn % 4 else PALM_PX
 
 

@@ -1,7 +1,7 @@
 """Hands in the picture, before they are lifted to 3D, and the identities that they keep."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.geometry import Array
 from handspace.hands.crop import direction
+from handspace.hands.forearm import forearm_direction
 from handspace.hands.hand import MIDDLE, WRIST, Side, palm_size
 from handspace.hands.networks import Reading
 
@@ -23,6 +24,8 @@ class Sighting:
     side: Side
     looks_right: float
     reading: Reading
+    forearm: Array
+    """Unit vector in the picture from the wrist toward the elbow."""
 
 
 class HandFinder(Protocol):
@@ -46,6 +49,7 @@ class _Identity:
     track_id: int
     reading: Reading
     seen_s: float
+    forearm: Array = field(default_factory=lambda: np.array([0.0, 1.0]))
     rightness: float = 0.0
     """Summed log-odds, so that one wrong label changes nothing."""
 
@@ -61,10 +65,11 @@ class Identities:
         self._known = [k for k in self._known if 0 <= frame.time_s - k.seen_s <= _REMEMBER_S]
         owners = self._match(readings, frame.time_s)
         for owner, reading in zip(owners, readings, strict=True):
+            owner.forearm = forearm_direction(frame, reading)
             if reading.rightness != owner.reading.rightness or owner.rightness == 0:
                 vote = math.log((reading.rightness + 0.05) / (1.05 - reading.rightness))
                 if owner.rightness and not frame.faces_user:
-                    vote += _lean_vote(reading)
+                    vote += _lean_vote(reading, owner.forearm)
                 owner.rightness = float(
                     np.clip(owner.rightness + vote, -_SIDE_EVIDENCE_LIMIT, _SIDE_EVIDENCE_LIMIT)
                 )
@@ -74,7 +79,7 @@ class Identities:
         for owner, chance in zip(owners, _chances_right(owners), strict=True):
             # A mirrored picture shows a right hand as a left one.
             side = Side.RIGHT if (chance >= 0.5) != frame.faces_user else Side.LEFT
-            sightings.append(Sighting(owner.track_id, side, chance, owner.reading))
+            sightings.append(Sighting(owner.track_id, side, chance, owner.reading, owner.forearm))
         return tuple(sightings)
 
     def _match(self, readings: list[Reading], time_s: float) -> list[_Identity]:
@@ -95,10 +100,11 @@ class Identities:
         return [self._known[matches[i]] for i in range(len(readings))]
 
 
-def _lean_vote(reading: Reading) -> float:
+def _lean_vote(reading: Reading, forearm: Array) -> float:
     """A wearer's arm comes in from its own side. A silhouette has no other cue."""
     toward_wrist = direction(reading.pixels[WRIST] - reading.pixels[MIDDLE[0]])
-    return float(np.clip(3 * toward_wrist[0], -1.2, 1.2))
+    slant = np.sign(forearm[0]) * np.interp(abs(forearm[0]), (0.3, 0.5), (0, 3.5))
+    return float(np.clip(3 * toward_wrist[0], -1.2, 1.2) + slant * (slant * toward_wrist[0] > 0))
 
 
 def _chances_right(owners: list[_Identity]) -> list[float]:
