@@ -23,6 +23,8 @@ _SHORTEST_TAKE_S = 0.5
 _PASSAGE_S = 1.5
 """Raising a hand into view, or lowering it, takes no longer."""
 _EDGE = 0.25
+_UNSEEN_S = 0.15
+"""A hand that is missed for less at a clip's start or end was there all the same."""
 _TOGETHER_SHARE = 0.6
 _RESTING_BELOW_M = 0.15
 
@@ -67,7 +69,9 @@ def takes(glimpses: Iterable[Glimpse]) -> Iterator[list[Glimpse]]:
     for glimpse in glimpses:
         time_s = glimpse[0].time_s
         seen_s += [time_s] * bool(glimpse[2])
-        take = [*take[-3:], glimpse] if not seen_s else [*take, glimpse]
+        if not seen_s:
+            take = [earlier for earlier in take if time_s - earlier[0].time_s < _BETWEEN_TAKES_S]
+        take.append(glimpse)
         if seen_s and (
             time_s - seen_s[-1] > _BETWEEN_TAKES_S or time_s - seen_s[0] > LONGEST_TAKE_S
         ):
@@ -125,7 +129,7 @@ def _gesture_in(trail: Trail, take: Sequence[Glimpse], still: bool | None) -> Sa
 
 def _crosses_edge(take: Sequence[Glimpse], trail: Trail, time_s: float) -> bool:
     """Whether the hands came into view, or left it, then. A take may begin or end with them."""
-    if time_s in (take[0][0].time_s, take[-1][0].time_s):
+    if not take[0][0].time_s + _UNSEEN_S < time_s < take[-1][0].time_s - _UNSEEN_S:
         return False
     frame, _, hands = next(glimpse for glimpse in take if glimpse[0].time_s == time_s)
     size = (frame.camera.width, frame.camera.height)
@@ -133,15 +137,14 @@ def _crosses_edge(take: Sequence[Glimpse], trail: Trail, time_s: float) -> bool:
 
 
 def _without_passage(stops: list[Stop], edge_s: float) -> list[Stop]:
-    """`stops` run inward from the edge. The gesture begins at the first rest, or else pause."""
-    near = [
-        i
-        for i, stop in enumerate(stops)
-        if i and min(abs(stop.arrived_s - edge_s), abs(stop.left_s - edge_s)) < _PASSAGE_S
-    ]
-    if not near:
-        return stops
-    return stops[next((i for i in near if stops[i].rested), near[0]) :]
+    """`stops` run inward from the edge. The gesture begins at the first rest, if there is one."""
+    for i, stop in enumerate(stops[1:], start=1):
+        if (
+            stop.rested
+            and min(abs(stop.arrived_s - edge_s), abs(stop.left_s - edge_s)) < _PASSAGE_S
+        ):
+            return stops[i:]
+    return stops
 
 
 def _active_part(trail: Trail, stops: list[Stop]) -> tuple[Stop, Stop]:

@@ -5,6 +5,7 @@ between gestures, but in a stream most motion is none, so those are checked here
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,13 +41,27 @@ class Found(NamedTuple):
     """As a share of the limit: 0 for an example itself, and no match past 1."""
 
 
-class _Traits(NamedTuple):
-    proportions: Array
-    """Of the fingertips' path, each in units of how far it may differ from an example's."""
-    fingers: Array
-    """Hands x 4: how far the tips reach from the wrist, in palm lengths."""
-    facing: Array
-    """For each hand, from 1 with the palm toward the wearer to -1 with its back."""
+class _Traits:
+    def __init__(self, sample: Sample) -> None:
+        frames = sample.frames
+        self._hands = frames.reshape(len(frames), -1, JOINTS, 3).swapaxes(0, 1)
+        self._sides = sample.sides
+        palms_m = np.array([palm_size(hand[len(hand) // 2]) for hand in self._hands]) + 1e-9
+        tips_m = self._hands[:, :, TIPS[1:]] - self._hands[:, :, [WRIST]]
+        self.fingers = np.linalg.norm(tips_m, axis=-1).mean(axis=1) / palms_m[:, None]
+        """Hands x 4: how far the tips reach from the wrist, in palm lengths."""
+
+    @cached_property
+    def facing(self) -> Array:
+        """For each hand, from 1 with the palm toward the wearer to -1 with its back."""
+        wrist, index, little = (self._hands[:, :, j] for j in (WRIST, INDEX[0], LITTLE[0]))
+        away = (unit(np.cross(index - wrist, little - wrist)) * unit(wrist)).sum(axis=2)
+        return away.mean(axis=1) * [-1 if side is Side.RIGHT else 1 for side in self._sides]
+
+    @cached_property
+    def proportions(self) -> Array:
+        """Of the fingertips' path, each in units of how far it may differ from an example's."""
+        return _proportions(self._hands)
 
 
 class Matcher:
@@ -57,7 +72,7 @@ class Matcher:
         self._limits = {gesture.name: _limit(gesture) for gesture in gestures}
         self._whole = HandspaceRecognizer(hands, self._still)
         self._beginnings: dict[str, HandspaceRecognizer] = {}
-        self._traits = {g.name: [_traits(sample) for sample in g.samples] for g in gestures}
+        self._traits = {g.name: [_Traits(sample) for sample in g.samples] for g in gestures}
         for gesture in gestures:
             beginnings = self._beginnings[gesture.name] = HandspaceRecognizer(hands)
             for frames in gesture.examples:
@@ -70,7 +85,7 @@ class Matcher:
         self._whole.rank(gestures[0].examples[0])  # Numba loads now, not in mid-gesture
 
     def find(self, sample: Sample) -> Found | None:
-        ours = _traits(sample)
+        ours = _Traits(sample)
         possible = {
             name
             for name, examples in self._traits.items()
@@ -83,7 +98,7 @@ class Matcher:
 
     def find_begun(self, sample: Sample) -> list[Found]:
         """The gestures that this could be the first part of."""
-        ours = _traits(sample)
+        ours = _Traits(sample)
         found = [
             Found(name, beginnings.recognize(sample.frames).distance / self._limits[name])
             for name, beginnings in self._beginnings.items()
@@ -93,7 +108,7 @@ class Matcher:
 
 
 def is_straight(sample: Sample) -> bool:
-    winding = _traits(sample).proportions[2] * np.log(_WINDING_RATIO)
+    winding = _Traits(sample).proportions[2] * np.log(_WINDING_RATIO)
     return len(sample.frames) > 1 and bool(winding < np.log(1.2))
 
 
@@ -137,21 +152,6 @@ def _proportions(hands_m: Array) -> Array:
     travel = (hands_m[:, -1, INDEX[0]] - hands_m[:, 0, INDEX[0]]) * _TRUST
     gaps = np.append(np.linalg.norm(even[-1] - even[0]), travel) / width
     return np.append(ratios / limits, gaps / _GAP_SHARE)
-
-
-def _traits(sample: Sample) -> _Traits:
-    hands = sample.frames.reshape(len(sample.frames), -1, JOINTS, 3).swapaxes(0, 1)
-    palms_m = np.array([palm_size(hand[len(hand) // 2]) for hand in hands]) + 1e-9
-    from_wrist = hands - hands[:, :, [WRIST]]
-    reach_m = np.linalg.norm(from_wrist[:, :, TIPS[1:]], axis=-1).mean(axis=1)
-    normals = unit(np.cross(from_wrist[:, :, INDEX[0]], from_wrist[:, :, LITTLE[0]]))
-    rays = unit(hands[:, :, WRIST])
-    signs = [-1 if side is Side.RIGHT else 1 for side in sample.sides]
-    return _Traits(
-        _proportions(hands),
-        reach_m / palms_m[:, None],
-        (normals * rays).sum(axis=2).mean(axis=1) * signs,
-    )
 
 
 def _beginnings(frames: Array) -> list[Array]:

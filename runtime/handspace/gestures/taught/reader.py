@@ -9,6 +9,7 @@ from handspace.gestures.taught.trail import Stop, Trail
 
 HOLD_S = 0.4
 _RELEASE_S = 0.3
+_LOOK_EVERY_S = 0.06
 _POSING_M_S = 0.12
 _CORNER_PAUSE_S = 0.7
 """How long a gesture waits when it could be the beginning of a longer one."""
@@ -113,9 +114,9 @@ class PoseReader:
 
     def step(self) -> None:
         trail, shown = self._trail, self.shown
-        step_s, self._time_s = trail.time_s - self._time_s, trail.time_s
-        if not step_s:
+        if (step_s := trail.time_s - self._time_s) < _LOOK_EVERY_S:
             return
+        self._time_s = trail.time_s
         steady = trail.speed_m_s < _POSING_M_S
         looking = shown is not None or trail.speed_m_s < 2 * _POSING_M_S
         found = (

@@ -33,7 +33,7 @@ class Stop:
     arrived_s: float
     left_s: float
     rested: bool
-    """False where the hand only slowed, as at a corner, or came or went in mid-stream."""
+    """False where the hand only slowed, as at a corner, or came or went at speed."""
 
 
 class Trail:
@@ -80,7 +80,8 @@ class Trail:
     def close(self, stream_ends: bool) -> None:
         """The hands are gone: where they were last seen is a stop."""
         if not self.resting:
-            self.stops.append(Stop(self.time_s, self.time_s, stream_ends))
+            finished = stream_ends or self.speed_m_s < _DIP * self._peak_m_s
+            self.stops.append(Stop(self.time_s, self.time_s, finished))
 
     def axes_at(self, time_s: float) -> Array:
         return self._axes[min(bisect_left(self.times_s, time_s), len(self._axes) - 1)]
