@@ -1,10 +1,12 @@
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
 from handspace.errors import InputError
+from handspace.frame import Frame
 from handspace.tracking import map_file
 from handspace.tracking.map_file import load_map, save_map
 from handspace.tracking.slam import SlamTracker
@@ -39,6 +41,14 @@ def test_another_camera_finds_itself_in_a_reopened_map(saved):
     estimates = follow(SlamTracker(load_map(saved)), frames)
     assert worst_error(estimates, frames, first=stroll()[0])[0] < 0.03
     assert estimates[0].up_in_world is not None
+
+
+def test_a_map_of_version_1_still_opens():
+    room = load_map(Path(__file__).with_name("version_1.map"))
+    key = room.keyframes[1]
+    frame = Frame(0, 0.0, key.depth_camera, key.rgb, key.depth_m.clip(min=0))
+    pose = SlamTracker(room).track(frame).world_from_camera
+    assert pose == pytest.approx(key.world_from_camera, abs=0.01)
 
 
 def test_saving_a_reopened_map_changes_nothing(saved, tmp_path):

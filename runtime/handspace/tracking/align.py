@@ -171,7 +171,7 @@ def _normal_equations(rows: Array, count: int, min_sigma: float, out: Array) -> 
         for i in range(count):
             square = residuals[i] * residuals[i]
             total += square / (np.float32(3) * variance + square)
-        variance = np.float32(max(min_sigma**2, 4 * variance * total / (count + 1)))
+        variance = np.float32(max(min_sigma**2, float(4 * variance * total / (count + 1))))
     for i in range(count):
         weights[i] *= np.float32(4) / (np.float32(3) * variance + residuals[i] * residuals[i])
     for a in range(UNKNOWNS):

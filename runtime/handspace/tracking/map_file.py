@@ -84,7 +84,7 @@ def _read(arrays: Mapping[str, Array]) -> RoomMap:
     ):
         np.linalg.cholesky(information)  # raises unless it is positive definite
         Link(keys[newer], keys[older], pose, information).attach()
-    _require(len(hops_from(keys[0])) == len(keys))
+    _require(not keys or len(hops_from(keys[0])) == len(keys))
     room = RoomMap(keys)
     room.index_features()
     return room

@@ -13,18 +13,18 @@ MAX_COAST_S = 0.6
 """For this long, the last pose and velocity say roughly where the camera is."""
 _MAX_TURN_S = 0.25
 MAX_READOUT_S = 0.04
-_FIRST_GUESS_WEIGHT = 1e6
+_FIRST_GUESS_S, _FIRST_GUESS_WEIGHT = 0.02, 1e7
 
 
 class Motion:
-    """Most cameras, the ZED mini among them, expose one row after another. The time that this
+    """Most cameras expose one row after another. The time that this
     takes is in no calibration file, so it is learned from the skews that alignment finds.
     """
 
     def __init__(self, time_s: float, camera_from_world: Pose) -> None:
         self.time_s, self.camera_from_world = time_s, camera_from_world
         self._velocity = np.zeros(6)
-        self.readout_s = 0.015
+        self.readout_s = _FIRST_GUESS_S
         self._readout_weight = 0.0
 
     def is_recent(self, time_s: float) -> bool:

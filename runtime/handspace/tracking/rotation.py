@@ -114,7 +114,7 @@ def _match(
     """The view's rotation, if `min_share` of the keyframe's visible corners agree on one."""
     size = (camera.width, camera.height)
     pixels = camera.project(keyframe.rays_in_world @ view.world_from_camera).astype(np.float32)
-    visible = ((pixels >= 2) & (pixels < np.subtract(size, 3))).all(axis=1)
+    visible: Array = np.asarray(((pixels >= 2) & (pixels < np.subtract(size, 3))).all(axis=1))
     x, y = pixels[visible].astype(int).T
     visible[visible] = view.usable[y, x]
     needed = max(MIN_INLIERS, min_share * visible.sum())

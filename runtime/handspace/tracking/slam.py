@@ -93,9 +93,7 @@ class SlamTracker:
         if view.depth_is_fresh:
             overlap, covered = self._choose_active(view)
             self._candidate = _Candidate(frame.rgb, view, fit) if overlap < 0.95 else None
-            # Keyframes have holes where the hands were, and another would have them too.
-            fill = 1 - 0.25 * (view.depth_m[::4, ::4] < 0).mean()
-            is_new = overlap < fill * MIN_OVERLAP or covered < fill * MIN_COVERAGE
+            is_new = overlap < MIN_OVERLAP or covered < MIN_COVERAGE
             if is_new and not self._rejoin(view):
                 self._add_keyframe()
             elif fit.correlation > 0.5:
@@ -171,13 +169,14 @@ class SlamTracker:
         seen = coverage((view, invert(self._motion.camera_from_world)), near)
         if seen.shape[1] < 10:
             return 1.0, 1.0
-        worth, chosen = np.ones(seen.shape[1]), []
+        worth = np.ones(seen.shape[1])
+        chosen: list[int] = []
         for _ in range(ACTIVE_COUNT):
             gains = seen @ worth
             gains[chosen] = 0
             if chosen and gains.max() < 0.05 * len(worth):
                 break
-            chosen.append(gains.argmax())
+            chosen.append(int(gains.argmax()))
             worth[seen[chosen[-1]]] *= 0.3
         self._active = [near[i] for i in chosen]
         return seen[chosen[0]].mean(), (worth < 1).mean()

@@ -87,7 +87,7 @@ def contrast_pyramid(grey: Array) -> tuple[Array, ...]:
         if level:
             image = cv2.pyrDown(image)
         detail = image - cv2.blur(image, _CONTRAST_WINDOW)
-        energy = cv2.blur(detail * detail, _CONTRAST_WINDOW)
+        energy: Array = cv2.blur(detail * detail, _CONTRAST_WINDOW)
         energy += faintest**2 + (noise / 1.7**level) ** 2
         levels.append(detail / np.sqrt(energy))
     return tuple(levels)

@@ -38,7 +38,8 @@ def moving_pixels(placed: Placed, witnesses: Sequence[Placed]) -> Array | None:
     depth_m = np.ascontiguousarray(_grid(placed[0].depth_m, _MOTION_STEP_PX))
     nearest = cv2.erode(np.where(depth_m > 0, depth_m, np.float32(1e3)), around)
     smooth = (depth_m > 0) & (depth_m < 1.12 * nearest)
-    count, parts = cv2.connectedComponents(smooth.view(np.uint8), connectivity=4)
+    count, labels = cv2.connectedComponents(smooth.view(np.uint8), connectivity=4)
+    parts = np.asarray(labels, np.int32)
     caught = np.bincount(parts[seeds], minlength=count)
     confirmed = np.bincount(parts[verdicts == SEEN], minlength=count)
     moves = caught > 0.1 * confirmed
