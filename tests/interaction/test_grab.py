@@ -35,6 +35,15 @@ def test_a_pinch_moves_and_turns_an_object_in_one_undo_step():
     assert stage.scene == ONE_BOX
 
 
+@pytest.mark.parametrize(("pinching_s", "holds"), [(0.05, 0), (0.2, 0), (0.6, 1)])
+def test_a_fist_takes_nothing_but_a_settled_grab_outlasts_one(pinching_s, holds):
+    stage = Stage()
+    stage.wait(pinching_s, pinching(CENTRE))
+    for _ in range(20):
+        stage.step(stage.seen(pinching(CENTRE)), fists={1})
+    assert holding(stage) == len(stage.interaction.busy_hands) == holds
+
+
 def test_a_far_object_stays_behind_the_fingers():
     stage = grabbed(pinching(0.4 * Z), scene=Scene((BOX.moved(0.7 * Z),)))
     stage.wait(0.5, pinching(0.4 * Z + 0.05 * X))

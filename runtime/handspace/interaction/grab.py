@@ -1,7 +1,7 @@
 """When a grab starts and ends, and which hands are in it."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -49,7 +49,14 @@ class Grabber:
     def held_id(self) -> int | None:
         return None if self._hold is None else self._hold.item.id
 
-    def see(self, hands: HandsInFrame | None, time_s: float, eye: Array, mirrored: bool) -> None:
+    def see(
+        self,
+        hands: HandsInFrame | None,
+        time_s: float,
+        eye: Array,
+        mirrored: bool,
+        fists: Collection[int],
+    ) -> None:
         """`hands` may be older than `time_s`, and the same as last time."""
         if self._settings.enabled and hands is not None and hands.time_s > self._newest_s:
             self._newest_s = hands.time_s
@@ -57,11 +64,10 @@ class Grabber:
                 distance_m = np.linalg.norm(hand.joints_in_camera_m[WRIST])
                 if hand.distance_measured and distance_m > ARM_REACH_M and not mirrored:
                     continue
-                before = self._pinches.get(hand.track_id)
-                settling = hands.time_s < self._trust_from_s
-                pinch = (
-                    before if settling else read_pinch(hand, hands.time_s, eye, mirrored, before)
-                )
+                pinch = self._pinches.get(hand.track_id)
+                if hands.time_s >= self._trust_from_s:
+                    is_fist = hand.track_id in fists
+                    pinch = read_pinch(hand, hands.time_s, eye, mirrored, pinch, is_fist)
                 if pinch is not None:
                     self._pinches[hand.track_id], self._arrived_s[hand.track_id] = pinch, time_s
         self._arrived_s = {i: s for i, s in self._arrived_s.items() if time_s - s <= GRACE_S}

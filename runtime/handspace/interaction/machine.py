@@ -1,7 +1,7 @@
 """Gestures, grabs, keys and the mouse go in; an undoable scene and a view of it come out."""
 
 import logging
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -87,8 +87,9 @@ class Interaction:
         events: Sequence[GestureEvent] = (),
         inputs: Sequence[desk.DeskInput] = (),
         forming: tuple[Gesture, float] | None = None,
+        fists: Collection[int] = (),
     ) -> View:
-        """`hands` is the newest result, which may be a few frames old."""
+        """`hands` is the newest result, which may be a few frames old. `fists` take nothing."""
         earliest_s = min(self._time_s, frame.time_s) - _LATE_EVENT_S
         self._follow_world(frame, pose)
         self._frame, self._pose, self._time_s = frame, pose.world_from_camera, frame.time_s
@@ -101,7 +102,7 @@ class Interaction:
             self._on_gesture(event, float(np.clip(event.time_s, earliest_s, frame.time_s)))
         for desk_input in inputs:
             self._on_desk_input(desk_input, frame)
-        self._on_hands(hands, frame)
+        self._on_hands(hands, frame, fists)
         if self._pose is not None and frame.depth_m is not None:
             self._supports.update(self.scene, self._up, frame.time_s, self._survey)
         return self._view(forming)
@@ -272,10 +273,10 @@ class Interaction:
                 step = ("click", self._clicks)
                 self._commit(self.scene.with_object(item), frame.time_s, step, at_once=True)
 
-    def _on_hands(self, hands: HandsInFrame | None, frame: Frame) -> None:
+    def _on_hands(self, hands: HandsInFrame | None, frame: Frame, fists: Collection[int]) -> None:
         time_s, grabber = frame.time_s, self._grabber
         eye = np.zeros(3) if self._pose is None else self._pose[:3, 3]
-        grabber.see(None if self._pose is None else hands, time_s, eye, frame.faces_user)
+        grabber.see(None if self._pose is None else hands, time_s, eye, frame.faces_user, fists)
         self._gesture_until_s = {i: s for i, s in self._gesture_until_s.items() if s > time_s}
         may_start = self._pose is not None and not self._gesture_until_s
         if (item := grabber.step(self.scene, time_s, eye, self._up, may_start)) is not None:

@@ -13,6 +13,7 @@ from handspace.interaction.scene import Scene, SceneObject
 # 0.2, since the joints lie inside the fingers, and a relaxed hand from 0.3.
 CLOSES_AT, OPENS_AT, HOVERS_AT = 0.21, 0.34, 0.6
 _UNCURLED = 1.0  # from wrist to index tip; in a fist the tips touch too
+_CLENCHING_S = 0.4  # a hand that closes into a fist passes through a pinch
 NEAR_MARGIN_M = 0.03
 _AIM_MARGIN_M = 0.01
 
@@ -44,8 +45,12 @@ class Pinch:
         return Pinch(self.time_s, point, palm, self.gap, self.closed_s, self.can_aim)
 
 
+def pinch_gap(joints: Array) -> float:
+    return float(np.linalg.norm(joints[THUMB[-1]] - joints[INDEX[-1]]) / palm_size(joints))
+
+
 def read_pinch(
-    hand: Hand, time_s: float, eye: Array, mirrored: bool, before: Pinch | None
+    hand: Hand, time_s: float, eye: Array, mirrored: bool, before: Pinch | None, is_fist: bool
 ) -> Pinch | None:
     """None for joints that make no hand."""
     joints = hand.joints_in_world_m
@@ -58,11 +63,13 @@ def read_pinch(
     sideways = unit(np.cross(along, normal))
     palm = Rotation.from_matrix(np.column_stack([sideways, along, np.cross(sideways, along)]))
     point = (joints[THUMB[-1]] + joints[INDEX[-1]]) / 2
-    gap = float(np.linalg.norm(joints[THUMB[-1]] - joints[INDEX[-1]]) / palm_m)
+    gap = pinch_gap(joints)
 
     closed_s = before.closed_s if before and gap < OPENS_AT else None
     if closed_s is None and np.linalg.norm(from_wrist[INDEX[-1]]) < _UNCURLED * palm_m:
         gap = np.inf
+    if is_fist and (closed_s is None or time_s - closed_s < _CLENCHING_S):
+        closed_s, gap = None, np.inf
     if closed_s is None and gap < CLOSES_AT:
         closed_s = time_s
     if before is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -16,12 +17,13 @@ from handspace.gestures.events import GestureEvent
 from handspace.gestures.labels import LabelPlayer
 from handspace.gestures.spotter import GestureSpotter
 from handspace.gestures.taught.library import read_taught
-from handspace.gestures.vocabulary import Gesture
+from handspace.gestures.vocabulary import Gesture, Shape
 from handspace.hands.choose import make_finder
-from handspace.hands.hand import HandsInFrame
+from handspace.hands.hand import Hand, HandsInFrame
 from handspace.hands.lifting import Lifter
 from handspace.hands.mask import arm_mask
 from handspace.hands.sighting import Sighting
+from handspace.interaction.pinch import OPENS_AT, pinch_gap
 from handspace.pipeline.costs import Costs
 from handspace.pipeline.settings import Recognition
 from handspace.sources.open import read_label_spans
@@ -42,6 +44,7 @@ class Recognised:
     hands: HandsInFrame
     events: list[GestureEvent]
     forming: tuple[Gesture, float] | None
+    fists: frozenset[int] = frozenset()
 
 
 class Perception:
@@ -87,13 +90,25 @@ class Perception:
             return Recognised(in_frame, [], None)
         with self.costs.of("gestures"):
             events = self.spotter.step(frame, pose, hands, busy_hands)
-            return Recognised(in_frame, events, self.spotter.forming)
+            fists = frozenset(hand.track_id for hand in hands if _is_fist_not_pinch(hand))
+            return Recognised(in_frame, events, self.spotter.forming, fists)
 
     def finish(self) -> list[GestureEvent]:
         return self.spotter.finish() if self.spotter else []
 
     def close(self) -> None:
         self._finder.close()
+
+
+_shipped_classifier = cache(ShapeClassifier)  # a user's model may know no fist
+
+
+def _is_fist_not_pinch(hand: Hand) -> bool:
+    """From the back a fist's hidden fingers are guessed, and often as touching the thumb."""
+    if pinch_gap(hand.joints_in_world_m) >= OPENS_AT:
+        return False
+    posture = _shipped_classifier().classify(hand.landmarks[:, :2], hand.looks_right, hand.features)
+    return posture.shapes[Shape.FIST] > 0.5
 
 
 def _make_spotter(source: Source, settings: Recognition) -> Spotter | None:

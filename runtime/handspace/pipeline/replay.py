@@ -43,7 +43,14 @@ class ReplayFeed:
                     lag_s = time.monotonic() - at.frame.time_s
                 self.frames += 1
                 yield Update(
-                    at.frame, at.pose, at.arrived_s, [at.pose], got.hands, got.events, got.forming
+                    at.frame,
+                    at.pose,
+                    at.arrived_s,
+                    [at.pose],
+                    got.hands,
+                    got.events,
+                    got.forming,
+                    got.fists,
                 )
 
     def applied(self, update: Update, busy_hands: frozenset[int]) -> None:

@@ -63,7 +63,9 @@ class Results:
         update = Update(frame, pose, arrived_s, tracked, events=events, used_s=tuple(used_s))
         if recognised is None or frame.time_s - recognised.hands.time_s > _HANDS_STALE_S:
             return update
-        return replace(update, hands=recognised.hands, forming=recognised.forming)
+        return replace(
+            update, hands=recognised.hands, forming=recognised.forming, fists=recognised.fists
+        )
 
     def _with_depth(self, frame: Frame) -> Frame:
         """Stereo is matched beside capture, so its depth may be an earlier frame's."""

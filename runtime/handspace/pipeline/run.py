@@ -149,7 +149,9 @@ class Run:
         interaction, screen, costs = self._interaction, self._screen, self._costs
         with costs.of("interaction"):
             inputs = screen.poll_inputs() if update.inputs is None else update.inputs
-            view = interaction.step(frame, pose, hands, update.events, inputs, update.forming)
+            view = interaction.step(
+                frame, pose, hands, update.events, inputs, update.forming, update.fists
+            )
             if self._recording:
                 self._recording.shown(update, inputs)
             feed.applied(update, interaction.busy_hands)

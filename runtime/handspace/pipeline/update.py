@@ -25,6 +25,8 @@ class Update:
     """The newest result, which in real time may be a few frames old."""
     events: Sequence[GestureEvent] = ()
     forming: tuple[Gesture, float] | None = None
+    fists: frozenset[int] = frozenset()
+    """The track ids of hands that look like a pinch, but are a fist."""
     inputs: Sequence[DeskInput] | None = None
     """Recorded keys and mouse actions, which take the place of the window's."""
     used_s: tuple[float, ...] = ()
