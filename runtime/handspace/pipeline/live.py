@@ -58,7 +58,7 @@ class LiveFeed:
         self._results, self._results_changed = Results(), threading.Condition()
         self._hands: HandsInFrame | None = None
         self._busy: tuple[frozenset[int], tuple[float, ...]] = frozenset(), ()
-        self._tracking_s = self._matching_s = 0.0
+        self._tracking_s = self._matching_s = self._arrived_s = 0.0
         self._first_s: float | None = None
         self._crew, self._stop = Crew(), threading.Event()
 
@@ -82,7 +82,7 @@ class LiveFeed:
                     self._results_changed.notify_all()
                 for stage in stages:
                     stage.join()
-                capture.join(2 * self._step_s + 0.2 if self._may_hang else None)
+                capture.join(self._patience_s() if self._may_hang else None)
         self._crew.check()
 
     def applied(self, update: Update, busy_hands: frozenset[int]) -> None:
@@ -120,6 +120,10 @@ class LiveFeed:
                 # Its time runs on, so that grabs are released.
                 yield self._update(replace(frame, time_s=round(frame.time_s + silent_s, 6)), None)
 
+    def _patience_s(self) -> float:
+        """For a camera's thread to end: none if it has stalled already."""
+        return max(self._arrived_s + STALLED_S + 2 * self._step_s - time.monotonic(), 0)
+
     def _is_over(self, time_s: float) -> bool:
         if self._seconds is None or self._first_s is None:
             return False
@@ -147,7 +151,7 @@ class LiveFeed:
             early_s = 0.0 if self._source.info.is_live else frame.time_s + lag_s - time.monotonic()
             if self._stop.wait(max(early_s, 0)):
                 return
-            arrived_s = time.monotonic()
+            self._arrived_s = arrived_s = time.monotonic()
             self.frames += 1
             if self._recording:
                 frame = self._recording.captured(frame)
