@@ -13,7 +13,8 @@ MAX_COAST_S = 0.6
 """For this long, the last pose and velocity say roughly where the camera is."""
 _MAX_TURN_S = 0.25
 MAX_READOUT_S = 0.04
-_FIRST_GUESS_S, _FIRST_GUESS_WEIGHT = 0.02, 1e7
+_FIRST_GUESS_S, _FIRST_GUESS_WEIGHT = 0.015, 1e6
+_TELLING_WEIGHT = 3e7
 
 
 class Motion:
@@ -46,8 +47,11 @@ class Motion:
         self._velocity = self._velocity_to(time_s, fit.camera_from_world)
         self.time_s, self.camera_from_world = time_s, fit.camera_from_world
         if fit.is_convincing:
-            self._readout_weight = 0.995 * self._readout_weight + fit.readout_weight
-            change_s = (fit.readout_s - self.readout_s) * fit.readout_weight
+            # At about its keyframes' speed, a frame shows only the noise in that speed, which
+            # always argues for a shorter time.
+            weight = fit.readout_weight**2 / (fit.readout_weight + _TELLING_WEIGHT)
+            self._readout_weight = 0.995 * self._readout_weight + weight
+            change_s = (fit.readout_s - self.readout_s) * weight
             self.readout_s += change_s / (self._readout_weight + _FIRST_GUESS_WEIGHT)
             self.readout_s = min(max(self.readout_s, 0.0), MAX_READOUT_S)
 

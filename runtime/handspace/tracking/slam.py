@@ -84,10 +84,6 @@ class SlamTracker:
         return [] if up is None else find_planes(self.room.keyframes, up)
 
     def _update(self, frame: Frame, view: View, fit: Fit) -> None:
-        if self._motion.time_s == self._started_s:
-            # The first keyframe's speed is only known now that a second frame has come.
-            self.room.keyframes[0].sweep = view.sweep
-            self.room.keyframes[0].samples.set_sweep(view.sweep)
         self._motion.update(frame.time_s, fit)
         self._usual_correlation += 0.2 * (fit.correlation - self._usual_correlation)
         if view.depth_is_fresh:
@@ -154,6 +150,10 @@ class SlamTracker:
 
     def _refine(self, time_s: float, view: View, rough: Fit) -> Fit:
         view = self._motion.swept(view, time_s, rough.camera_from_world)
+        if self._motion.time_s == self._started_s:
+            # The first keyframe's speed is only known now that a second frame has come.
+            self.room.keyframes[0].sweep = view.sweep
+            self.room.keyframes[0].samples.set_sweep(view.sweep)
         return fit_to(view, self._active, rough.camera_from_world, FINE)
 
     def _relocalise(self, view: View) -> Fit | None:
