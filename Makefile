@@ -20,13 +20,17 @@ lint: .venv/.ready-to-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-extras: setup  ## Training and clusters. Their tests skip without them.
-	$(INSTALL) --editable '.[train]'
+extras: setup  ## Training, clusters and an OpenXR runtime. Their tests skip without them.
+	$(INSTALL) --editable '.[train,cluster]'
+	$(BIN)/pip install --quiet torch==2.13.0
+	@# The `video` extra, less the torchvision that pytorchcv asks for and our backbones never import.
+	$(INSTALL) --no-deps pytorchcv==0.0.74
+	$(INSTALL) transformers==5.27.1
 	sh tests/headset/unpack-monado.sh
 
 lock: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra mediapipe --extra openxr --extra train --group dev pyproject.toml -o requirements.lock
+		--extra mediapipe --extra openxr --extra train --extra cluster --group dev pyproject.toml -o requirements.lock
 
 $(UV):
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Handspace needs Python 3.11 or later: make PYTHON=python3.11")'
