@@ -95,11 +95,14 @@ def test_a_damaged_file_is_refused_with_its_cause(damage, message, tmp_path):
 def test_a_file_of_version_1_opens(tmp_path):
     joints = [[0.02 * (i // 4), -0.03 * (i % 4), 0.4] for i in range(21)]
     text = (
-        '{"format": "handspace taught gesture", "version": 1, "name": "flat", "command": null,\r\n'
+        '{"format": "handspace taught gesture", "version": 1, "name": "flat",\r\n'
+        '"command": "Select next", '
         f'"examples": [{{"sides": ["left"], "joints_m": [{joints}]}}]}}'
     )
     (tmp_path / "flat.JSON").write_text(text, encoding="utf-8-sig")
-    assert [(g.name, g.how) for g in read_taught(tmp_path)] == [("flat", "one hand, still")]
+    assert [(g.name, g.command, g.still) for g in read_taught(tmp_path)] == [
+        ("flat", "select_next", True)
+    ]
 
 
 @given(st.text(max_size=12))

@@ -77,6 +77,7 @@ def command(
     if name is None and gesture is None:
         raise click.UsageError("give the gesture's NAME")
     name = gesture.name if gesture and name is None else library.clean_name(str(name))
+    bind = bind or (gesture.command if gesture else None)  # a shared file's command is checked too
     path, bound = library.file_for(folder, name), bind and _command_named(bind)
     rebinding = bind and path.exists() and not (clips or camera or shared or force)
     if remove or export or rebinding:
@@ -117,10 +118,10 @@ def _summary(gesture: "TaughtGesture") -> str:
 
 
 def _command_named(typed: str) -> str | None:
+    from handspace.gestures.taught.library import as_word
     from handspace.interaction.commands import COMMANDS
 
-    word = typed.strip().lower().replace("-", "_").replace(" ", "_")
-    if word not in (*COMMANDS, "none"):
+    if (word := as_word(typed)) not in (*COMMANDS, "none"):
         raise HandspaceError(f"{typed!r} is no command; choose from {', '.join(COMMANDS)}, none")
     return None if word == "none" else word
 

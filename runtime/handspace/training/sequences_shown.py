@@ -84,8 +84,8 @@ def shown_in(
         idle &= (times_s < span.start_s - _MARGIN_S) | (times_s > span.end_s + _MARGIN_S)
         # A sign's label may take in the raising of the hand.
         margin_s = (span.end_s - span.start_s) / 5 * (BY_NUMBER[span.gesture].kind is Kind.SIGN)
-        first = np.searchsorted(times_s, span.start_s + margin_s - 1e-4)
-        last = max(np.searchsorted(times_s, span.end_s - margin_s + 1e-4), first + 1)
+        first = int(np.searchsorted(times_s, span.start_s + margin_s - 1e-4))
+        last = max(int(np.searchsorted(times_s, span.end_s - margin_s + 1e-4)), first + 1)
         gestures.append((span.gesture, _parts(footage[first:last], classifier)))
     _, spaced = np.unique(times_s // _IDLE_EVERY_S, return_index=True)
     hands = [hand for i in spaced if idle[i] for hand in footage[i][2]]

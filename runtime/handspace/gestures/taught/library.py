@@ -65,11 +65,16 @@ class TaughtGesture:
         return f"{('one hand', 'two hands')[self.hands - 1]}, {'still' if self.still else 'moving'}"
 
 
-def clean_name(typed: str) -> str:
-    name = re.sub(r"[\s-]+", "_", unicodedata.normalize("NFC", typed).strip().lower())
-    if not re.fullmatch(r"\w{1,40}", name):
+def as_word(typed: object) -> str:
+    """The name of a gesture or a command, in lower case and with underscores."""
+    word = re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", str(typed)).strip().lower())
+    if not (isinstance(typed, str) and re.fullmatch(r"\w{1,40}", word)):
         raise HandspaceError(f"{typed!r} will not do as a name; use up to 40 letters and digits")
-    if name in BY_NAME:
+    return word
+
+
+def clean_name(typed: object) -> str:
+    if (name := as_word(typed)) in BY_NAME:
         raise HandspaceError(f"{name} is the name of a built-in gesture; choose another")
     return name
 
@@ -106,7 +111,7 @@ def read_gesture(path: Path) -> TaughtGesture:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(path, "is not a gesture from `handspace teach`; move it elsewhere")
     try:
-        if document["version"] > VERSION:
+        if int(document["version"]) > VERSION:
             raise InputError(path, "was made by a newer Handspace; upgrade to use it")
         return _gesture(document)
     except InputError:
@@ -154,10 +159,10 @@ def _gesture(document: dict[str, Any]) -> TaughtGesture:
         raise ValueError(f"it has {len(samples)} examples, not 1 to {MAX_EXAMPLES}")
     if len({(len(sample.sides), len(sample.frames) == 1) for sample in samples}) > 1:
         raise ValueError("its examples differ in their hands, or in whether they move")
-    name, command = document["name"], document.get("command")
-    if not isinstance(name, str) or not (command is None or re.fullmatch(r"\w{1,40}", command)):
-        raise ValueError("its name or its command is not a word")
-    return TaughtGesture(clean_name(name), command, samples)
+    command = document.get("command")
+    return TaughtGesture(
+        clean_name(document["name"]), as_word(command) if command else None, samples
+    )
 
 
 def _sample(example: dict[str, Any]) -> Sample:

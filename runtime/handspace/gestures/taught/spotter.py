@@ -86,7 +86,8 @@ class TaughtSpotter(GestureSpotter):
 
     def _new_readers(self, trail: Trail) -> _Readers:
         moving, still = (self._matchers.get((len(trail.track_ids), s)) for s in (False, True))
-        return _Readers(moving and MotionReader(moving, trail), still and PoseReader(still, trail))
+        motion = MotionReader(moving, trail) if moving else None
+        return _Readers(motion, PoseReader(still, trail) if still else None)
 
     def _pairs_with(self, trail: Trail) -> list[_Readers]:
         return [r for t, r in self._readers.items() if set(t.track_ids) > set(trail.track_ids)]
