@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
@@ -100,7 +101,10 @@ def _search(folder: Path, depth: int = _MAX_FOLDER_DEPTH) -> Iterator[Path]:
 
 
 def _survey(path: Path) -> tuple[int, str]:
-    files = [path, *(Path(top, name) for top, _, names in os.walk(path) for name in names)]
+    files = [path]
+    with suppress(OSError):  # the worker says what is wrong with it
+        if is_sequence(path):
+            files += [Path(top, name) for top, _, names in os.walk(path) for name in names]
     total, digest = 0, hashlib.sha256()
     for file in sorted(filter(os.path.isfile, files)):
         status = file.stat()

@@ -8,6 +8,7 @@ from handspace.gestures.events import GestureEvent
 from handspace.gestures.verdicts import Verdicts
 
 FEWEST_LOOKS, MOST_LOOKS = 8, 12
+_FEWEST_AT_THE_END = 5
 _GONE_LOOKS = 3
 _CLEAR_LEAD = 0.7
 _PATIENCE_LOOKS = 5
@@ -40,6 +41,8 @@ class WordReader:
 
     def finish(self, time_s: float) -> list[GestureEvent]:
         """The sign is over, and the next word starts from nothing."""
+        if _FEWEST_AT_THE_END <= len(self._seen) < FEWEST_LOOKS:  # quick, or partly missed
+            self._guess = self._model.guess([glance for _, glance in self._seen])
         events = [] if self._verdicts.gesture else self._say(time_s)
         self._seen.clear()
         self._guess, self._guesses = None, 0
