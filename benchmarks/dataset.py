@@ -54,7 +54,9 @@ def main(folder):
     for seed, script in enumerate(("1", "30")):
         simulate = ["simulate", folder / names[seed], "--seed", str(seed), "--script", script]
         subprocess.run(
-            [*HANDSPACE, *simulate, "--size", "640x360", "--fps", "20"], check=True, capture_output=True
+            [*HANDSPACE, *simulate, "--size", "640x360", "--fps", "20"],
+            check=True,
+            capture_output=True,
         )
     for number in range(2, len(names)):
         shutil.copytree(folder / names[number % 2], folder / names[number])

@@ -107,7 +107,7 @@ def export(network: nn.Module, card: Card, clips: Clips, path: Path) -> float:
     samples = clips.pictures()[np.linspace(0, len(clips.states) - 1, _CHECKED_CLIPS).astype(int)]
     with warnings.catch_warnings(action="ignore"), io.BytesIO() as file:
         torch.onnx.export(
-            nn.Sequential(network.cpu(), nn.Softmax(1)).eval(), (torch.tensor(samples[:1]),), file,  # type: ignore[arg-type]
+            nn.Sequential(network.cpu(), nn.Softmax(1)).eval(), (torch.tensor(samples[:1]),), file,
             input_names=["clips"], output_names=["chances"], opset_version=17, dynamo=False,
         )  # fmt: skip
         model = onnx.load_from_string(file.getvalue())
