@@ -12,7 +12,7 @@ demo: setup
 	$(BIN)/handspace demo
 
 test: .venv/.ready-to-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.ready-to-test
 	$(BIN)/ruff check .
