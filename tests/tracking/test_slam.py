@@ -51,7 +51,7 @@ HARDSHIPS = {
         replace(f, depth_m=None) if f.index % 4 == 3 else f for f in frames
     ],
     "shifted colour": lambda frames: [replace(f, rgb=np.roll(f.rgb, 2, axis=1)) for f in frames],
-    "big steps": lambda frames: retimed(frames[::6]),
+    "big steps": lambda frames: frames[::6],
 }
 
 
