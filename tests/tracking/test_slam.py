@@ -38,6 +38,12 @@ def darkened(frames):
     ]
 
 
+def enlarged(frame, size=(1920, 1080)):
+    depth_m = cv2.resize(frame.depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    rgb = cv2.resize(frame.rgb, size)
+    return replace(frame, camera=CAMERA.resized(*size), rgb=rgb, depth_m=depth_m)
+
+
 HARDSHIPS = {
     "none": list,
     "dark": darkened,
@@ -51,6 +57,7 @@ HARDSHIPS = {
         replace(f, depth_m=None) if f.index % 4 == 3 else f for f in frames
     ],
     "shifted colour": lambda frames: [replace(f, rgb=np.roll(f.rgb, 2, axis=1)) for f in frames],
+    "1080p": lambda frames: [enlarged(frame) for frame in frames[:12]],
     "big steps": lambda frames: frames[::6],
 }
 

@@ -225,8 +225,8 @@ def _in_turn(corrections: list[Correction], position: Array) -> Pose:
 @cache
 def _compile_kernels() -> None:
     """Runs each one once, so that no frame waits for Numba."""
-    rgb, depth_m = np.zeros((48, 64, 3), np.uint8), np.ones((48, 64), np.float32)
-    view = make_view(Camera.from_fov(64, 48, 60), rgb, depth_m, None)
+    rgb, depth_m = np.zeros((1080, 1920, 3), np.uint8), np.ones((1080, 1920), np.float32)
+    view = make_view(Camera.from_fov(1920, 1080, 60), rgb, depth_m, None)
     key = Keyframe(view, rgb, np.eye(4))
     fit_to(view, [key], np.eye(4))
     coverage((view, np.eye(4)), [key])

@@ -41,7 +41,10 @@ class View:
 
 def make_view(full_camera: Camera, rgb: Array, depth_m: Array, ignore_mask: Array | None) -> View:
     camera = working_camera(full_camera, PIXEL_COUNT)
-    grey = shrink_to_grey(rgb, camera)
+    if rgb.shape[1] > 4 * camera.width:
+        grey = _sample_grey(np.ascontiguousarray(rgb), camera.height, camera.width)
+    else:
+        grey = shrink_to_grey(rgb, camera)
     small_m = _shrink_depth(np.ascontiguousarray(depth_m, np.float32), *grey.shape)
     ignored = _within_reach(small_m)
     if ignore_mask is not None:
@@ -121,3 +124,20 @@ def _shrink_depth(depth_m: Array, rows: int, columns: int) -> Array:
                 count += same
             small[y, x] = total / count
     return small
+
+
+@kernel
+def _sample_grey(rgb: Array, rows: int, columns: int) -> Array:
+    """Averages four well-spread pixels for each one, which is all that a large picture needs."""
+    grey = np.empty((rows, columns), np.uint8)
+    step_y, step_x = rgb.shape[0] / rows, rgb.shape[1] / columns
+    for y in range(rows):
+        top, bottom = rgb[int((y + 0.25) * step_y)], rgb[int((y + 0.75) * step_y)]
+        for x in range(columns):
+            total = 512
+            for at in (np.uint32((x + 0.25) * step_x), np.uint32((x + 0.75) * step_x)):
+                total += 77 * (np.int32(top[at, 0]) + bottom[at, 0])
+                total += 150 * (np.int32(top[at, 1]) + bottom[at, 1])
+                total += 29 * (np.int32(top[at, 2]) + bottom[at, 2])
+            grey[y, x] = total >> 10
+    return grey
