@@ -60,7 +60,7 @@ def _score(found: Row) -> SequenceScore:
 
 
 def _row(job: Job, result: Row, scores: dict[str, SequenceScore]) -> Row:
-    row = {"name": job.name, "split": job.split}
+    row: Row = {"name": job.name, "split": job.split}
     row |= {key: result.get(key) for key in ("error", "frames", "skipped", "label_origin")}
     figures = (result.get("tracking") or {}).get("figures", {})
     row |= {key: figures.get(key) for key in _TRACKING}

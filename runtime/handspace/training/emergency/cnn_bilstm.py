@@ -20,6 +20,7 @@ try:
     import torch
     from torch import Tensor, nn
     from transformers import ResNetModel
+    from transformers import logging as transformers_logging
 except ImportError as error:
     raise SetupError("this baseline needs Handspace's `video` extra; install it") from error
 
@@ -44,9 +45,14 @@ class _Reader(nn.Module):
 class CnnBiLstm:
     def __init__(self, backbone: str, seed: int = 0) -> None:
         """`backbone` is a ResNet's name on the Hugging Face hub, or its folder."""
+        transformers_logging.set_verbosity_error()  # it would list the classifier that is left out
         try:
-            self._backbone = ResNetModel.from_pretrained(backbone, use_safetensors=True).eval()
-        except (OSError, ValueError) as error:
+            self._backbone, loading = ResNetModel.from_pretrained(
+                backbone, use_safetensors=True, output_loading_info=True
+            )
+            if loading["missing_keys"]:
+                raise ValueError("these are another network's weights")
+        except (OSError, RuntimeError, ValueError) as error:
             problem = "cannot be loaded; name a ResNet on the Hugging Face hub, or its folder"
             raise InputError(backbone, problem) from error
         self._seed = seed

@@ -58,4 +58,4 @@ def _slide_shows(folder: Path, rng: np.random.Generator) -> Iterator[Footage]:
     glances = [glance for photo in chosen for glance in watch(photo) if glance]
     for place, glance in enumerate(glances):
         other, held = glances[(place + rng.integers(-8, 9)) % len(glances)], rng.integers(3, 9)
-        yield [glance] * held + [other] * (MOST_LOOKS - 1 - held)
+        yield [glance if look < held else other for look in range(MOST_LOOKS - 1)]
