@@ -12,21 +12,22 @@ from handspace.training import perceptron
 from handspace.training.examples import Example, vary
 from handspace.training.hagrid import hagrid_examples
 from handspace.training.photos import PHOTO_SETS, photo_examples
-from handspace.training.simulated import joint_examples, rendered_examples
+from handspace.training.simulated import fists_from_behind, joint_examples, rendered_examples
 
 _COPIES = 7
-_JOINT_STILLS, _RENDERED_STILLS = 2000, 5100
+_JOINT_STILLS, _RENDERED_STILLS, _FISTS = 2000, 5100, 700
 
 
 def rebuild(data_folder: Path, out: Path, seed: int) -> None:
     """`data_folder` holds the public sets that models/hand_shapes.md names."""
-    rngs = [np.random.default_rng([seed, part]) for part in range(3)]
+    rngs = [np.random.default_rng([seed, part]) for part in range(4)]
     real = [
         e for name in PHOTO_SETS for e in photo_examples(data_folder / "photos" / name, rngs[0])
     ]
     joints = joint_examples(_JOINT_STILLS, rngs[1])
     hagrid = hagrid_examples(data_folder / "skeletons", real + joints)
-    train(real + joints + hagrid + rendered_examples(_RENDERED_STILLS, rngs[2]), out, seed)
+    rendered = rendered_examples(_RENDERED_STILLS, rngs[2]) + fists_from_behind(_FISTS, rngs[3])
+    train(real + joints + hagrid + rendered, out, seed)
 
 
 def train(examples: Sequence[Example], out: Path, seed: int) -> None:

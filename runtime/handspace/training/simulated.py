@@ -1,6 +1,6 @@
 """Examples from the simulator, for the shapes and views that no public set has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from numpy.random import Generator
@@ -25,6 +25,7 @@ TRAINING_SEEDS = (1_000_000, 2_000_000)
 _STILLS_A_ROOM = 100
 _FACINGS = (Facing.PALM, Facing.PALM, Facing.BACK, Facing.BACK, Facing.SIDE)
 _SHAPES = (*Shape, Shape.OTHER, Shape.OTHER, Shape.OTHER)
+_Still = tuple[Moment, Shape, bool | None]
 
 
 def joint_examples(count: int, rng: Generator) -> list[Example]:
@@ -39,10 +40,21 @@ def joint_examples(count: int, rng: Generator) -> list[Example]:
 
 def rendered_examples(count: int, rng: Generator) -> list[Example]:
     """Pictures of hands in rooms and lights of every kind, as the landmark network reads them."""
+    return _read(_stills(count, rng), count, rng, max_error_palms=0.25)
+
+
+def fists_from_behind(count: int, rng: Generator) -> list[Example]:
+    """The network makes up the fingers that it cannot see, so its wild readings are kept too."""
+    stills = _stills(count, rng, (Shape.FIST,), (Facing.BACK, Facing.BACK, Facing.SIDE))
+    return _read(stills, count, rng, max_error_palms=0.6)
+
+
+def _read(
+    stills: Iterator[_Still], count: int, rng: Generator, max_error_palms: float
+) -> list[Example]:
     networks, examples = HandNetworks("cpu"), []
     with closing(Photographer(_CAMERA)) as photographer:
-        stills = tqdm(_stills(count, rng), "simulated hands", count, disable=None)
-        for i, (moment, shape, palm) in enumerate(stills):
+        for i, (moment, shape, palm) in enumerate(tqdm(stills, "simulated", count, disable=None)):
             if i % _STILLS_A_ROOM == 0:
                 setting = Setting.sample(int(rng.integers(*TRAINING_SEEDS)), table=False)
             frame, _ = photographer.shoot(moment, setting, i)
@@ -50,15 +62,20 @@ def rendered_examples(count: int, rng: Generator) -> list[Example]:
             truth = _CAMERA.project(hand.joints_in_camera_m(moment.world_from_camera))
             crop = Crop.around(truth + rng.normal(0, 0.04 * palm_size(truth), truth.shape))
             reading = networks.read(frame.rgb, crop)
-            if reading.presence > 0.5 and separation(reading.pixels, truth) < 0.25:
+            if reading.presence > 0.5 and separation(reading.pixels, truth) < max_error_palms:
                 pixels = reading.pixels * (1 if hand.side is Side.RIGHT else MIRROR)
                 examples.append(Example(pixels, shape, palm, reading.features))
     return examples
 
 
-def _stills(count: int, rng: Generator) -> Iterator[tuple[Moment, Shape, bool | None]]:
+def _stills(
+    count: int,
+    rng: Generator,
+    shapes: Sequence[Shape] = _SHAPES,
+    facings: Sequence[Facing] = _FACINGS,
+) -> Iterator[_Still]:
     for i in range(count):
-        shape, facing = _SHAPES[i % len(_SHAPES)], _FACINGS[rng.integers(len(_FACINGS))]
+        shape, facing = shapes[i % len(shapes)], facings[rng.integers(len(facings))]
         aimed = shape is Shape.THUMB and rng.random() < 0.8
         thumb = (Direction.UP, Direction.DOWN)[rng.integers(2)] if aimed else None
         palm = None if aimed else facing is Facing.PALM
