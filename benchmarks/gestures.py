@@ -5,6 +5,7 @@ python benchmarks/gestures.py [photos] [clips] [simulated] [idle]
 
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -28,13 +29,13 @@ HAGRID = {
 }  # fmt: skip
 # Seed, light, walking, frames a second. These seeds served neither training nor tuning.
 WEARERS = (
-    (101, Light.DAY, False, 30),
-    (102, Light.DIM, True, 30),
-    (103, Light.ARTIFICIAL, True, 15),
-    (104, Light.DIM, False, 15),
-    (105, Light.ARTIFICIAL, False, 60),
+    (125, Light.ARTIFICIAL, False, 60),
+    (121, Light.DAY, False, 30),
+    (122, Light.DIM, True, 30),
+    (123, Light.ARTIFICIAL, True, 15),
+    (124, Light.DIM, False, 15),
 )
-IDLE_SEEDS, IDLE_S = range(111, 116), 120
+IDLE_SEEDS, IDLE_S = range(131, 136), 120
 
 
 def detect(source):
@@ -86,20 +87,25 @@ def clips():
     )  # fmt: skip
 
 
-def perform(seed, script, seconds, light, walking, fps):
+def perform(seed, light, walking, fps, script="all", seconds=None):
     wearer = Wearer(seed, script, seconds, replace(Style.sample(seed), walking=walking))
     result = detect(SimulatedSource.of(wearer, size=(640, 360), fps=fps, light=light))
-    return wearer, [Detection.of(event) for event in result.events]
+    return wearer.spans, wearer.duration_s, [Detection.of(event) for event in result.events]
+
+
+def perform_all(cases):
+    with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
+        return list(pool.map(perform, *zip(*cases, strict=True)))
 
 
 def simulated():
     rows, scores = [], []
-    for seed, light, walking, fps in WEARERS:
-        wearer, found = perform(seed, "all", None, light, walking, fps)
-        truth = [LabelSpan(span.number, span.start_s, span.end_s) for span in wearer.spans]
-        scores.append(score_sequence(np.arange(0, wearer.duration_s, 1 / fps), truth, found))
+    for (_, light, walking, fps), result in zip(WEARERS, perform_all(WEARERS), strict=True):
+        spans, duration_s, found = result
+        truth = [LabelSpan(span.number, span.start_s, span.end_s) for span in spans]
+        scores.append(score_sequence(np.arange(0, duration_s, 1 / fps), truth, found))
         delays_ms = {True: [], False: []}
-        for span in wearer.spans:
+        for span in spans:
             gesture = BY_NUMBER[span.number]
             due_s = span.due_s + (gesture.hold_s if gesture.name == "erase_all" else 0)
             for one in found:
@@ -127,10 +133,10 @@ def figures(scores):
 
 
 def idle():
-    fired = []
-    for seed in IDLE_SEEDS:
-        _, found = perform(seed, "idle", IDLE_S, list(Light)[seed % 3], seed % 2 == 0, 15)
-        fired += [BY_NUMBER[one.gesture].name for one in found]
+    cases = [
+        (seed, list(Light)[seed % 3], seed % 2 == 0, 15, "idle", IDLE_S) for seed in IDLE_SEEDS
+    ]
+    fired = [BY_NUMBER[one.gesture].name for *_, found in perform_all(cases) for one in found]
     table(
         ["Simulated idle minutes", "Commands"], [[len(IDLE_SEEDS) * IDLE_S / 60, fired or "none"]]
     )

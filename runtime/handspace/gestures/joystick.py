@@ -48,6 +48,8 @@ class Joystick:
         if all(watch.rested(_LATE_SHAPE_S) for watch in self.watches):
             self._centre(now)
             self._origins = [watch.ago(_LATE_SHAPE_S) for watch in self.watches]
+            self._settling = True
+            self._trail = [(self._origins[0].time_s, np.zeros(3))]
 
     @property
     def is_at_centre(self) -> bool:
@@ -57,14 +59,15 @@ class Joystick:
         if not self._armed:
             if self._has_arrived(now):
                 self._centre(now)
+                self._settling = True
             return []
         offset = self._offset()
         self._trail.append((now.time_s, offset))
         if self._pushed is not None:
             return self._follow_push(now, float(offset @ self._pushed))
-        # A return ends only near the centre, so where it comes to rest is the new one.
-        returned = self._returning and self._is_still(0.12, 0.12 * _RESTING_M_S)
-        if returned or self._is_still(1.0, 0.006) or not may_fire:
+        # After a return, or a centre set on the move, the next place of rest is the true centre.
+        settled = self._settling and self._is_still(0.12, 0.12 * _RESTING_M_S)
+        if settled or self._is_still(1.0, 0.006) or not may_fire:
             self._centre(now)
             return []
         return self._try_firing(now, offset)
@@ -92,7 +95,7 @@ class Joystick:
 
     def _centre(self, now: Now) -> None:
         self._armed, self._pushed, self.progress = True, None, 0.0
-        self._returning = False
+        self._settling = False
         self._axes = now.world_from_wearer
         self._origins = [watch.place for watch in self.watches]
         self._trail: list[tuple[float, Array]] = [(now.time_s, np.zeros(3))]
@@ -134,7 +137,7 @@ class Joystick:
         for watch in self.watches:
             if watch.speed_m_s > 0.3 and not watch.stays_in_view(_LEAVING_S, now.camera):
                 return []  # being taken out of view, unless it stops first
-        self._pushed, self._repeat_s, self._returning = push, math.inf, False
+        self._pushed, self._repeat_s, self._settling = push, math.inf, False
         self.stroke = Spotted(gesture, *self._outward_span(), self._axes)
         return [(Phase.FIRED, self.stroke)]
 
@@ -164,7 +167,7 @@ class Joystick:
         self.progress = 0.0
         if reach_m < _REARMING_M:
             changes = self.release()
-            self._pushed, self._returning = None, True
+            self._pushed, self._settling = None, True
             return changes
         if self.stroke is None:
             return []

@@ -13,7 +13,7 @@ from handspace.gestures.watch import Watch, fit
 _GRIP, _LET_GO = 0.6, 0.3
 _BLINK_S = 0.15
 """A shape may vanish for this long, in blur or a misreading, without losing its centre."""
-_UNSEEN_S = 0.4
+_UNSEEN_S = 0.4  # also out on a stroke, where a new centre would make the return a command
 _RETURN_S = 1.2
 
 
@@ -47,7 +47,9 @@ class StrokeSpotter:
             gripped = seen and _keeps_grip(joystick.forms[0], joystick.watches, now)
             if gripped:
                 joystick.gripped_s = now.time_s
-            elif now.time_s - joystick.gripped_s > (_BLINK_S if seen else _UNSEEN_S):
+            elif now.time_s - joystick.gripped_s > (
+                _BLINK_S if seen and not joystick.stroke else _UNSEEN_S
+            ):
                 changes += joystick.release()
                 self._joysticks.remove(joystick)
         self._start_new(now)
@@ -73,8 +75,7 @@ class StrokeSpotter:
                     at_centre = now.just_started or (old is not None and old.is_at_centre)
                     self._joysticks = [j for j in self._joysticks if j is not old]
                     self._joysticks.append(Joystick(family, watches, now, at_centre))
-                    # Two hands that part at once mean it, unless they are coming back.
-                    if len(watches) == 2 and now.time_s - self._stroke_s > _RETURN_S:
+                    if not at_centre and now.time_s - self._stroke_s > _RETURN_S:
                         self._joysticks[-1].centre_where_rested(now)
 
 
