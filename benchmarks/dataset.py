@@ -54,7 +54,7 @@ def main(folder):
     for seed, script in enumerate(("1", "30")):
         simulate = ["simulate", folder / names[seed], "--seed", str(seed), "--script", script]
         subprocess.run(
-            [*HANDSPACE, *simulate, "--size", "640x360", "--fps", "20"],
+            [*HANDSPACE, *simulate, "--size", "640x360", "--fps", "15"],
             check=True,
             capture_output=True,
         )
