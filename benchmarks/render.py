@@ -19,6 +19,7 @@ import cv2
 import moderngl
 import numpy as np
 import trimesh
+from common import table
 from scipy.spatial.transform import Rotation
 from trimesh.visual.material import PBRMaterial
 
@@ -41,12 +42,6 @@ from handspace.simulator.wearer import Moment, Wearer
 from handspace.tracking.estimate import RecordedPoses
 
 MAGENTA = np.array([255, 0, 255], np.float32)
-
-
-def table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |")
-    print()
 
 
 def with_hands(source):

@@ -6,7 +6,7 @@ import os
 import sys
 from importlib import metadata
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from handspace.errors import SetupError
 
@@ -16,7 +16,7 @@ import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as _state
 
 Device = Literal["auto", "cpu", "cuda"]
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 MODEL_ERRORS = (_state.InvalidProtobuf, _state.InvalidGraph, _state.InvalidArgument, _state.Fail)
 """What opening a damaged model raises."""
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from handspace.cli.evaluate_gestures import _describe as describe_gestures
+from handspace.cli.evaluate_gestures import describe as describe_gestures
 from handspace.cli.run_options import PATH, recognition_options
 from handspace.cli.source_options import source_options
 from handspace.pipeline.settings import Recognition

@@ -49,8 +49,8 @@ def command(
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise InputError(plot, "a plot's name must end in .png, .svg or .pdf")
         refuse_overwrite(plot, force)
-    reports = _evaluate(paths, [only] if only else list(_TITLES), recognition, source)
-    click.echo(json.dumps(reports) if as_json else _describe(reports))
+    reports = evaluate(paths, [only] if only else list(_TITLES), recognition, source)
+    click.echo(json.dumps(reports) if as_json else describe(reports))
     if plot:
         from handspace.evaluation.gesture_plot import confusion_figure
 
@@ -58,7 +58,7 @@ def command(
             confusion_figure({_TITLES[run]: reports[run] for run in reports}).savefig(scratch)
 
 
-def _evaluate(
+def evaluate(
     paths: tuple[Path, ...], runs: list[str], recognition: Recognition, options: SourceOptions
 ) -> dict[str, dict[str, Any]]:
     from tqdm import tqdm
@@ -92,7 +92,7 @@ def _evaluate(
     return {run: summarise(scores[run]) for run in runs if scores[run]}
 
 
-def _describe(reports: dict[str, dict[str, Any]]) -> str:
+def describe(reports: dict[str, dict[str, Any]]) -> str:
     lines = [" " * 28 + "".join(f"{_TITLES[run]:>14}" for run in reports)]
     for title, key, style in _ROWS:
         values = [(report | report["delay_ms"])[key] for report in reports.values()]

@@ -99,7 +99,7 @@ def _train_on_sequences(
 ) -> None:  # fmt: skip
     from tqdm import tqdm
 
-    from handspace.cli.evaluate_gestures import _describe
+    from handspace.cli.evaluate_gestures import describe
     from handspace.dataset.labels import label_spans
     from handspace.evaluation.gesture_scores import summarise
     from handspace.evaluation.gestures import checked_labels, score_source
@@ -143,7 +143,7 @@ def _train_on_sequences(
     for doubt in doubts:
         log.warning("Warning: %s", doubt)
     if scores:
-        click.echo("\nOn the test sequences\n" + _describe({"depth": summarise(scores)}))
+        click.echo("\nOn the test sequences\n" + describe({"depth": summarise(scores)}))
     else:
         log.warning("No score: name sequences in test_handgesture.txt, or with --test")
 

@@ -10,8 +10,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from handspace.cli.evaluate_gestures import _describe as describe
-from handspace.cli.evaluate_gestures import _evaluate as evaluate
+from handspace.cli.evaluate_gestures import describe, evaluate
 from handspace.cli.run_options import Command
 from handspace.cli.source_options import not_nan
 from handspace.gestures.clips.card import ARCHITECTURES, CLIP_FRAMES, CROP_PX_RANGE

@@ -38,6 +38,7 @@ class Joystick:
         self.heading_for: Gesture | None = None
         self._formed_s = now.time_s
         self._armed = False
+        self._trail: list[tuple[float, Array]] = []
         self._pushed: Array | None = None
         """The direction of the last stroke, until the hand is back."""
         if at_centre:
@@ -98,7 +99,7 @@ class Joystick:
         self._settling = False
         self._axes = now.world_from_wearer
         self._origins = [watch.place for watch in self.watches]
-        self._trail: list[tuple[float, Array]] = [(now.time_s, np.zeros(3))]
+        self._trail = [(now.time_s, np.zeros(3))]
 
     def _moves(self) -> list[Array]:
         """Each hand's own motion since the centre was set, in the wearer's axes."""
@@ -158,7 +159,7 @@ class Joystick:
     def _is_meant(self, push: Array) -> bool:
         if len(self.watches) == 2:  # one hand that drops or reaches is no scaling
             first, second = self._moves()
-            return min(first @ push, -second @ push) > _EACH_HAND_M
+            return bool(min(first @ push, -second @ push) > _EACH_HAND_M)
         # A hand that keeps its place in the picture is only being carried round by the body.
         in_picture = self.watches[0].place.in_camera_m - self._origins[0].in_camera_m
         return math.hypot(*in_picture) > 0.3 * FIRING_M
@@ -191,6 +192,7 @@ class Joystick:
 
     def _outward_span(self) -> tuple[float, float]:
         """A reach begins and ends too gently to see, so extend it from its brisk middle."""
+        assert self._pushed is not None
         times_s = np.array([time_s for time_s, _ in self._trail])
         reach_m = np.array([offset for _, offset in self._trail]) @ self._pushed
         furthest = int(reach_m.argmax())

@@ -41,6 +41,8 @@ class Watch:
         self.places: deque[Place] = deque()
         self.posture = Posture({}, 0.0)
         self._neck_velocity = np.zeros(3)
+        self._pointer: Array = np.zeros(3)
+        self._neck: Array = np.zeros(3)
 
     @property
     def place(self) -> Place:

@@ -10,8 +10,8 @@ from handspace.hands.sighting import HandFinder
 from handspace.inference import Device
 
 FinderName = Literal["handspace", "mediapipe"]
-_networks = cache(HandNetworks)  # they hold no state, and are slow to open
+shared_networks = cache(HandNetworks)  # they hold no state, and are slow to open
 
 
 def make_finder(name: FinderName = "handspace", device: Device = "auto") -> HandFinder:
-    return MediaPipeFinder() if name == "mediapipe" else HandFollower(_networks(device))
+    return MediaPipeFinder() if name == "mediapipe" else HandFollower(shared_networks(device))

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from handspace.frame import Frame
+from handspace.geometry import Array
 from handspace.hands import proposals
 from handspace.hands.crop import Crop
 from handspace.hands.distance import apparent_distance_m, depth_contradicts, is_beyond
@@ -33,8 +34,8 @@ class Search:
         self._networks = networks
         self._palms_s = self._guess_s = self._hand_s = -math.inf
         self._palm_turn = self._guess_turn = 0
-        self._thumbnail = np.zeros((*_THUMBNAIL[::-1], 3), np.uint8)
-        self._followed_cells = np.zeros(_THUMBNAIL[::-1], np.uint8)
+        self._thumbnail: Array = np.zeros((*_THUMBNAIL[::-1], 3), np.uint8)
+        self._followed_cells: Array = np.zeros(_THUMBNAIL[::-1], np.uint8)
 
     def hurry(self) -> None:
         """A hand has just been lost, and is probably still in view."""
@@ -113,7 +114,8 @@ class Search:
             points = hand.pixels * _THUMBNAIL / (frame.camera.width, frame.camera.height)
             cv2.fillConvexPoly(cells, cv2.convexHull(points.astype(np.int32)), 1)
         changed = cv2.absdiff(thumbnail, self._thumbnail).max(axis=2) > 12
-        changed &= cv2.dilate(cells | self._followed_cells, np.ones((3, 3), np.uint8)) == 0
+        near_hands = cv2.dilate(np.maximum(cells, self._followed_cells), np.ones((3, 3), np.uint8))
+        changed &= near_hands == 0
         if changed.sum() < 2 and frame.time_s - self._palms_s < _UNCHANGED_EVERY_S:
             return False
         self._thumbnail, self._followed_cells = thumbnail, cells
@@ -125,7 +127,7 @@ class Search:
         large = bool(followed) and palm_size(followed[0].landmarks) > long_side_px / 9
         if frame.depth_m is not None and not large:  # one that is too near to measure is large too
             depths_m = frame.depth_m[::8, ::8]
-            large = np.mean((depths_m > 0) & (depths_m < _NEAR_M)) < 0.003
+            large = bool(np.mean((depths_m > 0) & (depths_m < _NEAR_M)) < 0.003)
         return COARSE_PALM_PX if large and self._palm_turn % 4 else PALM_PX
 
 

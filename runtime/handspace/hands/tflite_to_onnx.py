@@ -80,7 +80,9 @@ class _Translation:
                 widen = np.eye(self._shape(output)[3], self._shape(inputs[0])[3], dtype=np.float32)
                 return self._node("Conv", x, widen[:, :, None, None])
             case "RESIZE_BILINEAR":
-                return self._node("Resize", x, "", np.float32([1, 1, 2, 2]), mode="linear")
+                return self._node(
+                    "Resize", x, "", np.array([1, 1, 2, 2], np.float32), mode="linear"
+                )
             case "RESHAPE":
                 rows = np.array([1, -1, self._shape(output)[-1]], np.int64)
                 return self._node("Reshape", self._node("Transpose", x, perm=(0, 2, 3, 1)), rows)

@@ -27,6 +27,10 @@ def read_brightened(networks: HandNetworks, rgb: Array, crop: Crop) -> Reading:
 
 
 class Track:
+    reading: Reading
+    _template: HandTemplate
+    _motion: Array
+
     def __init__(self, networks: HandNetworks, frame: Frame, reading: Reading) -> None:
         self._networks = networks
         self._velocity_px_s = np.zeros(2)
@@ -61,7 +65,7 @@ class Track:
     def _is_due(self, frame: Frame, aligned: Alignment, patience: float) -> bool:
         if aligned.mismatch > _LOST_MISMATCH or not self._settled:
             return True
-        wait_s = patience * np.interp(aligned.finger_mismatch, *_REREAD_AFTER)
+        wait_s = patience * float(np.interp(aligned.finger_mismatch, *_REREAD_AFTER))
         return self._frames_unread > 1 and frame.time_s - self._tried_s >= wait_s
 
     def _read(self, frame: Frame, aligned: Alignment, step_s: float) -> Reading:

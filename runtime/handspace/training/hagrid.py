@@ -30,7 +30,7 @@ def hagrid_examples(folder: Path, undistorted: Sequence[Example]) -> list[Exampl
     """Each hand gets the aspect that makes it most like one of the `undistorted` examples."""
     known = np.array([example.pixels for example in undistorted])
     references = describe(np.concatenate([known, known * MIRROR]))[:, :-2]
-    examples = []
+    examples: list[Example] = []
     for name, key in _FILES.items():
         with np.load(folder / name) as data:
             fractions, labels = data[key][..., :2], data["label"]

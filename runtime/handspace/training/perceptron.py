@@ -56,7 +56,8 @@ def save(path: Path, shape_network: Any, palm: Layers, skin: Layers, forms: Iter
     def add(name: str, x: str, layers: Layers, last: str) -> None:
         for i, layer in enumerate(layers):
             names = [f"{name}_{part}{i}" for part in ("weights", "biases")]
-            constants.extend(map(numpy_helper.from_array, map(np.float32, layer), names))
+            values = [part.astype(np.float32) for part in layer]
+            constants.extend(map(numpy_helper.from_array, values, names))
             nodes.append(helper.make_node("Gemm", [x, *names], [f"{name}_sum{i}"]))
             kind, x = (last, name) if i == len(layers) - 1 else ("Relu", f"{name}{i}")
             nodes.append(helper.make_node(kind, [f"{name}_sum{i}"], [x]))

@@ -75,7 +75,7 @@ def _stills(
     facings: Sequence[Facing] = _FACINGS,
 ) -> Iterator[_Still]:
     for i in range(count):
-        shape, facing = shapes[i % len(shapes)], facings[rng.integers(len(facings))]
+        shape, facing = shapes[i % len(shapes)], facings[int(rng.integers(len(facings)))]
         aimed = shape is Shape.THUMB and rng.random() < 0.8
         thumb = (Direction.UP, Direction.DOWN)[rng.integers(2)] if aimed else None
         palm = None if aimed else facing is Facing.PALM

@@ -11,7 +11,7 @@ from handspace.gestures.emergency.model import SHIPPED_MODEL, WordModel
 from handspace.gestures.emergency.reader import WordReader
 from handspace.gestures.events import GestureEvent
 from handspace.gestures.ticks import Ticks
-from handspace.hands.choose import _networks as shared_networks
+from handspace.hands.choose import shared_networks
 from handspace.hands.hand import Hand
 from handspace.inference import Device
 from handspace.tracking.estimate import PoseEstimate
