@@ -1,21 +1,16 @@
 """The figures of docs/performance.md: whole commands and the API, start-up included.
 
-python benchmarks/speed.py [start] [sizes] [soak]
-
-`soak` takes half an hour, and runs only if it is named.
+python benchmarks/speed.py [start] [sizes]
 """
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 
 import numpy as np
-import psutil
 from common import table
 
 SIZES, SECONDS = ("640x480", "1280x720", "1920x1080"), (1, 10)
@@ -82,35 +77,6 @@ def features(folder, size, seconds):
     return {name: timed(*command) for name, command in commands.items()}
 
 
-def soak(minutes=30):
-    import handspace
-    from handspace.simulator.source import SimulatedSource
-    from handspace.simulator.wearer import Wearer
-
-    source = SimulatedSource.of(
-        Wearer(SEED, [*range(41)] * (minutes // 2 + 1), 60 * minutes), fps=15
-    )
-    app = handspace.App(source, recognition=handspace.Recognition(pose="track"))
-    latencies_ms, memory_mb, threads = {}, {}, threading.active_count()
-
-    @app.on_frame
-    def note(update):
-        if update.arrived_s is not None:
-            part = int(update.frame.time_s / (10 * minutes))
-            latencies_ms.setdefault(part, []).append(1e3 * (time.monotonic() - update.arrived_s))
-            memory_mb[part] = psutil.Process().memory_info().rss / 2**20
-
-    app.run(realtime=True)
-    table(
-        ["Until minute", "Memory, MB", "Median latency, ms"],
-        [
-            [(part + 1) * minutes / 6, round(memory_mb[part]), f"{np.median(ms):.0f}"]
-            for part, ms in latencies_ms.items()
-        ],
-    )
-    print(json.dumps({"threads_left_behind": threading.active_count() - threads}))
-
-
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["start", "sizes"]:
-        {"start": start, "sizes": sizes, "soak": soak}[name]()
+        {"start": start, "sizes": sizes}[name]()
