@@ -105,9 +105,10 @@ class Joystick:
         """Each hand's own motion since the centre was set, in the wearer's axes."""
         moves = []
         for watch, origin in zip(self.watches, self._origins, strict=True):
-            move = watch.place.travel_m - origin.travel_m
             if len(self.watches) == 2:
                 move = watch.place.palm_travel_m - origin.palm_travel_m
+            else:
+                move = watch.place.travel_m - origin.travel_m
             if not watch.hand.distance_measured:
                 # An error in distance moves the hand along its ray, and so sideways too.
                 farther = math.hypot(*watch.place.in_camera_m) - math.hypot(*origin.in_camera_m)
@@ -170,8 +171,7 @@ class Joystick:
             changes = self.release()
             self._pushed, self._settling = None, True
             return changes
-        if self.stroke is None:
-            return []
+        assert self.stroke is not None
         if not self._is_still(REPEAT_AFTER_S, 0.012) or reach_m < 0.8 * FIRING_M:
             self._repeat_s = math.inf
             return []

@@ -23,14 +23,16 @@ def arm_mask(frame: Frame, sightings: Sequence[Sighting]) -> Array | None:
     scale = min(MASK_WIDTH_PX / frame.camera.width, 1.0)
     size = (round(frame.camera.width * scale), max(round(frame.camera.height * scale), 1))
     mask = np.zeros(size[::-1], np.uint8)
+    depth_m = frame.depth_m
+    if depth_m is not None:
+        depth_m = cv2.resize(depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
     for sighting in sightings:
         pixels, palm_px = sighting.reading.pixels, palm_size(sighting.reading.landmarks)
         distance_m = measured_distance_m(frame, sighting.reading)
         outline = (pixels + 0.5) * scale - 0.5, palm_px * scale, sighting.forearm
         drawn = _draw(size, *outline, margin=0.0)
-        if frame.depth_m is not None and distance_m is not None:
+        if depth_m is not None and distance_m is not None:
             # Depth knows the true outline; the drawing only stands in where depth has holes.
-            depth_m = cv2.resize(frame.depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
             near = cv2.inRange(depth_m, np.array(1e-3), np.array(distance_m + ARM_DEPTH_M))
             drawn[depth_m > 0] = 0
             drawn |= near & _draw(size, *outline, margin=0.25)
