@@ -11,7 +11,8 @@ from scipy.spatial.transform import Rotation
 from handspace import App, Outputs
 from handspace.dataset.trajectory import read_trajectory
 from handspace.geometry import invert, make_pose, transform
-from handspace.pipeline import live
+from handspace.pipeline import live, saved_room
+from handspace.tracking.room_map import RoomMap
 from pipeline import runs
 from pipeline.runs import FPS, Progress
 from samples import make_frames, write_sequence
@@ -106,3 +107,13 @@ def test_a_scene_from_the_first_half_of_a_real_sequence_reopens_in_the_second(cl
     truth = read_trajectory(sequence / "groundtruth.txt")
     first, second = (true_spot(f"{half}-run", truth.pose_at) for half in ("first", "second"))
     assert np.linalg.norm(second - first) < 0.03
+
+
+def test_a_map_along_a_sources_own_poses_keeps_to_its_capacity(frames):
+    rooms = RoomMap(), RoomMap(capacity=3)
+    for room in rooms:
+        poses = saved_room._AnchoredPoses(room, may_share_world=True)
+        for metres in range(5):
+            pose = make_pose(translation=(metres, 0, 0)) @ frames[0].world_from_camera
+            poses.track(replace(frames[0], time_s=metres, world_from_camera=pose))
+    assert [len(room.keyframes) for room in rooms] == [5, 3]

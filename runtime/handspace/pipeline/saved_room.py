@@ -129,3 +129,4 @@ class _AnchoredPoses:
                 key, nearest, camera_from_world @ nearest.world_from_camera, _LINK_INFORMATION
             ).attach()
         self._room.keyframes.append(key)
+        self._room.trim(key)

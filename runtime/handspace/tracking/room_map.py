@@ -115,10 +115,15 @@ class RoomMap:
             relax(free, steps=3, trusting_steps=1)
         elif len(key.links) > 1:
             relax(free, steps=1)
-        if len(self.keyframes) > self._capacity:
-            spare = [k for k in nearest[1:] if k is not others[0] and k not in tracked_from]
-            self._remove(max(spare, key=lambda other: len(other.links)))
+        self.trim(key, tracked_from)
         return Correction(others, old_poses)
+
+    def trim(self, newest: Keyframe, in_use: Sequence[Keyframe] = ()) -> None:
+        """Keeps to the capacity by dropping the best-linked keyframe that can be spared."""
+        if len(self.keyframes) > self._capacity:
+            kept = (newest, self.keyframes[0], *in_use)
+            spare = [key for key in hops_from(newest) if key not in kept]
+            self._remove(max(spare, key=lambda other: len(other.links)))
 
     def _remove(self, key: Keyframe) -> None:
         """Its neighbours are linked in a chain, so that the map stays in one piece."""
