@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
-INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock
+INSTALL := $(UV) pip install --compile-bytecode --python $(BIN)/python --constraint requirements.lock
 PACKAGES := scripts/system-packages.txt
 
 .PHONY: setup demo test lint extras lock
@@ -33,7 +33,7 @@ lock: $(UV)
 		--extra mediapipe --extra openxr --extra train --extra cluster --group dev pyproject.toml -o requirements.lock
 
 $(UV):
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Handspace needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "Handspace needs Python 3.11 to 3.14: name one, as in make demo PYTHON=python3.13")'
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh scripts/install-packages.sh $(notdir $(PYTHON))-venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock uv
@@ -41,7 +41,7 @@ $(UV):
 .venv/.ready: pyproject.toml requirements.lock $(PACKAGES) | $(UV)
 	@sh scripts/install-packages.sh $$(sed '/^# tests/,$$d; /^#/d' $(PACKAGES))
 	$(INSTALL) --editable .
-	$(BIN)/python -c 'from handspace.hands import weights; weights.ensure_cached()'
+	@$(BIN)/python -c 'import logging; from handspace.hands import weights; logging.basicConfig(level="INFO", format="%(message)s"); weights.ensure_cached()'
 	@touch $@
 
 .venv/.ready-to-test: .venv/.ready
