@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from handspace.geometry import Array, make_pose, unit
 from handspace.hands.hand import FINGERS, THUMB
 from handspace.simulator.anatomy import Build, X, Y, Z, turn
+from handspace.simulator.cache import cached_arrays
 
 PALM_BONE, FOREARM_BONE, BONE_COUNT = 15, 16, 17
 """Bones 0 to 14 are the fingers', three each from the thumb on."""
@@ -63,10 +64,8 @@ def bone_poses(build: Build, angles_deg: Array, elbow_in_hand: Array) -> Array:
     x, y, z = -unit(elbow_in_hand)
     sideways, forward = np.degrees([np.arctan2(-x, y), np.arctan2(z, np.hypot(x, y))])
     limit = _MOST_WRIST_BEND_DEG
-    bend = turn(Z, 0.7 * limit * np.tanh(sideways / limit)) @ turn(
-        X, limit * np.tanh(forward / limit)
-    )
-    poses[FOREARM_BONE] = make_pose(bend) @ poses[PALM_BONE]
+    sideways, forward = 0.7 * limit * np.tanh(sideways / limit), limit * np.tanh(forward / limit)
+    poses[FOREARM_BONE] = make_pose(turn(Z, sideways) @ turn(X, forward)) @ poses[PALM_BONE]
     return poses
 
 
@@ -77,8 +76,11 @@ def _bone_from_sculpture() -> Array:
     return np.linalg.inv([make_pose(*pair) for pair in pairs])
 
 
-@cache
 def hand_mesh() -> HandMesh:
+    return HandMesh(**cached_arrays("hand", lambda: vars(_build_mesh())))
+
+
+def _build_mesh() -> HandMesh:
     xs, zs = np.arange(-0.085, 0.105, _CELL_M), np.arange(-0.046, 0.085, _CELL_M)
     # The forearm is nearly a tube, so its cells grow longer toward the elbow.
     down_arm = -0.012 - np.cumsum(_CELL_M * 1.17 ** np.arange(20))
@@ -89,7 +91,15 @@ def hand_mesh() -> HandMesh:
         normals = _normals(positions)
         distances, to_bones = _sculpt(positions)
         positions = positions - distances[:, None] * normals
+    bones, weights = _bind(positions, normals, triangles, to_bones)
+    flat = _flattened(positions, normals, bones, weights)
+    return HandMesh(positions, normals, triangles, bones, weights, flat)
 
+
+def _bind(
+    positions: Array, normals: Array, triangles: Array, to_bones: Array
+) -> tuple[Array, Array]:
+    """Each vertex's three bones and their weights, which are smoothed most where it is fleshy."""
     edges = triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).T
     neighbours = sparse.csr_array((np.ones(edges.shape[1]), tuple(edges)))
     weights = np.exp((to_bones.min(axis=0) - to_bones).T / 0.0011)
@@ -102,8 +112,10 @@ def hand_mesh() -> HandMesh:
         weights += (smoothed - weights) * (1 if sweep < 2 else fleshy)
     bones = np.argsort(-weights, axis=1)[:, :3]
     weights = np.take_along_axis(weights, bones, axis=1)
-    weights /= weights.sum(axis=1, keepdims=True)
+    return bones, weights / weights.sum(axis=1, keepdims=True)
 
+
+def _flattened(positions: Array, normals: Array, bones: Array, weights: Array) -> Array:
     flatten = bone_poses(Build(), FLAT_DEG, np.array([0, -1, 0]))
     # The thumb rests rolled toward the fingers; roll it back so that its nail lies flat too.
     joints, rotations = Build().articulate(FLAT_DEG)
@@ -112,7 +124,7 @@ def hand_mesh() -> HandMesh:
     blend = np.einsum("vb,vbij->vij", weights, flatten[bones])
     flat = np.einsum("vij,vj->vi", blend[:, :3, :3], positions) + blend[:, :3, 3]
     flat[:, Z] = unit(np.einsum("vij,vj->vi", blend[:, :3, :3], normals))[:, Z]
-    return HandMesh(positions, normals, triangles, bones, weights, flat)
+    return flat
 
 
 def _cone(points: Array, a: Array, b: Array, radius_a: float, radius_b: float) -> Array:

@@ -15,6 +15,12 @@ from handspace.simulator.lighting import Lighting
 _ATLAS_WIDTH, _PADDING = 2048, 8
 _LIGHT_EVERY_M = 0.2
 _SMALLEST_SHADOW_M = 0.28
+_X, _Y, _Z = np.eye(3)
+_BOX_FACES = [
+    (right, down, np.cross(down, right))
+    for right, down in ((_X, -_Y), (-_X, -_Y), (_Z, -_Y), (-_Z, -_Y), (_X, _Z), (_X, -_Z))
+]
+"""Each face's right, down and outward direction."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +86,7 @@ class Piece:
         """A grid of points, whose rows run down and columns run right as seen from the front."""
         rows, columns = points.shape[:2]
         if spots is None:
-            spots = np.dstack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)))
+            spots = _grid(np.linspace(0, 1, columns), np.linspace(0, 1, rows))
         patch = self.atlas.white if patch is None else patch
         table = np.empty((rows, columns, 12))
         table[..., :3] = transform(self._pose, points)
@@ -97,7 +103,7 @@ class Piece:
         self, top_left: ArrayLike, right: ArrayLike, down: ArrayLike, patch: Array, glow: float = 0
     ) -> None:
         across, along = (_steps(float(np.linalg.norm(side)), 0) for side in (right, down))
-        spots = np.dstack(np.meshgrid(across / across[-1], along / along[-1]))
+        spots = _grid(across / across[-1], along / along[-1])
         sides = np.array([right, down])
         points = np.asarray(top_left) + spots @ sides
         self.sheet(points, unit(np.cross(sides[1], sides[0])), patch=patch, glow=glow)
@@ -116,11 +122,9 @@ class Piece:
         if np.sort(2 * half)[1] > _SMALLEST_SHADOW_M:
             corners = transform(self._pose, np.array([centre - half, centre + half]))
             self.blockers.append(np.sort(corners, axis=0))
-        x, y, z = np.eye(3)
-        for right, down in ((x, -y), (-x, -y), (z, -y), (-z, -y), (x, z), (x, -z)):
-            out = np.cross(down, right)
+        for right, down, out in _BOX_FACES:
             lengths = 2 * np.abs([right @ half, down @ half])
-            grid = np.dstack(np.meshgrid(*(_steps(length, rounding_m) for length in lengths)))
+            grid = _grid(*(_steps(length, rounding_m) for length in lengths))
             points = (grid - lengths / 2) @ np.array([right, down]) + out * half
             normals = out
             if rounding_m:
@@ -172,14 +176,20 @@ class Piece:
         falloff = 1.5 / (1 + (to_lamp**2).sum(axis=1) / 22)
         direct = np.clip((unit(to_lamp) * normals).sum(axis=1) * 0.85 + 0.15, 0, 1) * falloff
         direct *= openness(unit(to_lamp), (0.15, 0.4, 0.75), 0.25) ** 2
-        diffuse = (0.3 + 0.7 * openness(normals, (0.08, 0.25, 0.6), 1)) * (
-            0.9 - 0.1 * normals[:, 1]
-        )
+        from_above = 0.9 - 0.1 * normals[:, 1]
+        diffuse = (0.3 + 0.7 * openness(normals, (0.08, 0.25, 0.6), 1)) * from_above
         light = diffuse[:, None] * lighting.ambient + direct[:, None] * lighting.key
         light += table[:, 11:] * (1 - light)
         vertices = np.hstack([points, table[:, 6:8], table[:, 8:11] * light ** (1 / 2.2)])
         bounds = np.stack(np.meshgrid(*zip(low, high, strict=True)), axis=-1).reshape(8, 3)
         return Model(vertices.astype(np.float32), np.concatenate(self._triangles), bounds)
+
+
+def _grid(across: Array, down: Array) -> Array:
+    """Rows x columns x 2. A room needs thousands, and `np.meshgrid` takes ten times as long."""
+    grid = np.empty((len(down), len(across), 2))
+    grid[..., 0], grid[..., 1] = across, down[:, None]
+    return grid
 
 
 def _steps(length_m: float, rounding_m: float) -> Array:

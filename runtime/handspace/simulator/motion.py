@@ -4,13 +4,13 @@ from bisect import bisect_right
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 
 from handspace.geometry import Array
 
 ONSET = 0.0865
 """The share of a movement's time, at each end, spent below a tenth of its top speed."""
 _MOST_OVERLAPPING = 4
+_PROGRESS_STEPS = 2**50
 
 
 def ease(progress: float) -> float:
@@ -20,7 +20,9 @@ def ease(progress: float) -> float:
 
 
 def progress_at(share_covered: float) -> float:
-    return float(brentq(lambda progress: ease(progress) - share_covered, 0, 1))
+    """The inverse of `ease`. SciPy's root finders take longer to import than a room to load."""
+    steps = range(_PROGRESS_STEPS)
+    return bisect_right(steps, share_covered, key=lambda step: ease(step / len(steps))) / len(steps)
 
 
 class Track:

@@ -1,7 +1,7 @@
 """A seeded, furnished room, in the wearer's world (see `body`)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from handspace.geometry import Array, Pose, make_pose
 from handspace.simulator import furniture, painting
 from handspace.simulator.anatomy import X, Y, turn
 from handspace.simulator.body import EYE_HEIGHT_M
+from handspace.simulator.cache import Arrays, cached_arrays
 from handspace.simulator.furniture import Decor, pixels
 from handspace.simulator.lighting import Light, Lighting
 from handspace.simulator.modelling import Atlas, Model, Piece
@@ -82,6 +83,25 @@ def build_room(seed: int, lighting: Lighting, table: bool, traffic: bool) -> Roo
         model = pieces[-1].bake(lighting, blockers[:0], walls)
         movers.append((model, _wandering(rng, floats=make is furniture.balloon)))
     return Room(atlas.picture(), fixtures, movers)
+
+
+def cached_room(seed: int, lighting: Lighting, table: bool) -> Room:
+    """`build_room` without traffic. The cache holds one room, of about 35 MB."""
+    parts = [field.name for field in fields(Model)]
+
+    def build() -> Arrays:
+        room = build_room(seed, lighting, table, traffic=False)
+        return {"atlas": room.atlas, "count": len(room.fixtures)} | {
+            f"{part}_{place}": getattr(model, part)
+            for place, model in enumerate(room.fixtures)
+            for part in parts
+        }
+
+    arrays = cached_arrays("room", build, inputs=repr((seed, lighting, table)))
+    fixtures = [
+        Model(*(arrays[f"{part}_{place}"] for part in parts)) for place in range(arrays["count"])
+    ]
+    return Room(arrays["atlas"], fixtures, movers=[])
 
 
 def _wall(piece: Piece, decor: Decor, half_m: float, brick: bool) -> None:

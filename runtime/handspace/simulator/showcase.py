@@ -27,7 +27,8 @@ class Showcase:
         script = [BY_NAME[name].number for name in ORDER.split()]
         self.wearer = Wearer(_SEED, script, style=style)
         setting = Setting.sample(_SEED, Light.DAY, tone=0.4, traffic=False)
-        setting = replace(setting, complexion=replace(setting.complexion, cuff_m=0.12))
+        complexion = replace(setting.complexion, cuff_m=0.12)
+        setting = replace(setting, complexion=complexion, caches_room=True)
         self.source = SimulatedSource(self.wearer, setting, size, fps)
 
     def gesture_at(self, time_s: float) -> tuple[int, Gesture]:

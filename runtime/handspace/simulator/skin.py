@@ -1,16 +1,15 @@
 """Skin: the creases and nails that every hand shares, and each person's colours."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import make_interp_spline
 
 from handspace.geometry import Array, unit
 from handspace.hands.hand import FINGERS
 from handspace.simulator.anatomy import Build
+from handspace.simulator.cache import cached_arrays
 from handspace.simulator.flesh import FLAT_DEG, RADII_M
 from handspace.simulator.painting import clouds, muted_colour
 
@@ -60,6 +59,8 @@ class _Side:
     @staticmethod
     def stroke(layer: Array, points_mm: ArrayLike, width_mm: float, amount: float) -> None:
         """Add a soft line through the points, which fades toward its ends."""
+        from scipy.interpolate import make_interp_spline  # slow, and the skin is usually cached
+
         pixels = (np.array(points_mm) / 1000 - SKIN_CORNER_M) * _PIXELS / SKIN_SPAN_M
         knots = np.linspace(0, 1, len(pixels))
         path = make_interp_spline(knots, pixels, k=min(2, len(knots) - 1))(np.linspace(0, 1, 40))
@@ -73,9 +74,12 @@ class _Side:
         layer[low[1] : high[1], low[0] : high[0]] += amount * line / line.max()
 
 
-@cache
 def skin_texture() -> Array:
     """The back beside the palm. The channels are brightness, flush and nail, about a mid grey."""
+    return cached_arrays("skin", lambda: {"rgba": _paint_skin()})["rgba"]
+
+
+def _paint_skin() -> Array:
     rng = np.random.default_rng(0)
     back, palm = _Side(), _Side()
     fingers = Build().articulate(FLAT_DEG)[0][np.array(FINGERS), :2] * 1000

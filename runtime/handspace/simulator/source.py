@@ -13,7 +13,7 @@ from handspace.geometry import Array, Camera, invert, transform
 from handspace.simulator.body import UP_IN_WORLD, zed_mini
 from handspace.simulator.drawing import Studio
 from handspace.simulator.lighting import Light, Lighting
-from handspace.simulator.room import Room, build_room
+from handspace.simulator.room import Room, build_room, cached_room
 from handspace.simulator.sensor import Sensor, smear
 from handspace.simulator.skin import Complexion
 from handspace.simulator.wearer import Moment, Performer, Wearer, frame_count, frame_times
@@ -30,6 +30,8 @@ class Setting:
     complexion: Complexion
     table: bool
     traffic: bool
+    caches_room: bool = False
+    """For a setting that every run starts with. A room with traffic is always built."""
 
     @classmethod
     def sample(
@@ -49,6 +51,8 @@ class Setting:
 
     @cached_property
     def room(self) -> Room:
+        if self.caches_room and not self.traffic:
+            return cached_room(self.seed, self.lighting, self.table)
         return build_room(self.seed, self.lighting, self.table, self.traffic)
 
 
