@@ -7,10 +7,10 @@ patterned background, since skin has so little texture of its own.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from handspace.geometry import Array
 from handspace.hands.hand import FINGERS, PALM, WRIST, palm_size
+from handspace.kernels import fast_kernel, kernel
 
 _WORST_DIFFERENCE = 90.0  # summed over colours; anything more is simply "not the hand"
 _ACROSS = (-0.085, -0.04, 0.04, 0.085)  # in palm lengths; a finger is about 0.2 wide
@@ -92,7 +92,7 @@ def warm_up() -> None:
     HandTemplate(blank, np.ones((21, 3))).align(blank, np.zeros(4), np.zeros(2))
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@fast_kernel
 def _mismatch(rgb: Array, samples: Array, motion: Array, sway_x: float, sway_y: float) -> float:
     height, width = rgb.shape[:2]
     cos, sin = 1 + motion[2], motion[3]
@@ -114,13 +114,13 @@ def _mismatch(rgb: Array, samples: Array, motion: Array, sway_x: float, sway_y: 
     return (total / _WORST_DIFFERENCE + unseen) / (seen + unseen)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _restraint(motion: Array) -> float:
     """Shrinking always keeps samples on the skin, so it has to earn its place."""
     return 0.12 * abs(motion[2]) + 0.03 * abs(motion[3])
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _align(
     rgb: Array,
     samples: Array,

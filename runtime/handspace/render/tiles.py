@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
 from handspace.geometry import Array, Camera
+from handspace.kernels import kernel
 from handspace.render.projection import NEAR_M
 
 TILE_PX = 8
@@ -34,7 +34,7 @@ def find_tiles(
     return in_view, _rectangles(farthest_m > 0), _rectangles(contested)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _trace(
     boxes: Array, radii_m: Array, xs: Array, ys: Array, margin: float, farthest_m: Array
 ) -> Array:

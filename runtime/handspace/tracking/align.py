@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from handspace.geometry import Array, Pose
-from handspace.tracking.kernel import Lens, kernel, lens
+from handspace.kernels import fast_kernel
 from handspace.tracking.residuals import UNKNOWNS, edge_rows, surface_rows
 from handspace.tracking.samples import Samples
+from handspace.tracking.scalars import Lens, lens
 from handspace.tracking.view import LEVELS, View
 
 COARSE = range(LEVELS - 1, 1, -1)
@@ -108,7 +109,7 @@ def _orthonormal(rotation: Array) -> Array:
     return 1.5 * rotation - 0.5 * rotation @ rotation.T @ rotation
 
 
-@kernel
+@fast_kernel
 def _descend(
     contrast: Array, depth_m: Array, lens: Lens, sweep: Array, readout_s: float,
     level: int, samples: Array, starts: Array, world_from_keys: Array,
@@ -161,7 +162,7 @@ def _descend(
             break
 
 
-@kernel
+@fast_kernel
 def _normal_equations(rows: Array, count: int, min_sigma: float, out: Array) -> None:
     """Adds to `out`, with the weights of a Student's t whose scale fits the residuals."""
     residuals, weights = rows[UNKNOWNS], rows[UNKNOWNS + 1]
@@ -185,7 +186,7 @@ def _normal_equations(rows: Array, count: int, min_sigma: float, out: Array) -> 
                 out[b, a] = out[a, b]
 
 
-@kernel
+@fast_kernel
 def _eliminate_twist(
     depth_system: Array, twist: Array, stiffness: float, twist_rows: Array, system: Array
 ) -> None:
@@ -207,7 +208,7 @@ def _eliminate_twist(
                 system[i, j] -= depth_system[i, 3 + axis] * block[axis, 3 + j]
 
 
-@kernel
+@fast_kernel
 def _reduce(matrix: Array) -> None:
     """Solves a positive definite system in place: [A | B] becomes [I | A^-1 B]."""
     for pivot in range(len(matrix)):
@@ -218,7 +219,7 @@ def _reduce(matrix: Array) -> None:
                     matrix[row, column] -= matrix[row, pivot] * matrix[pivot, column]
 
 
-@kernel
+@fast_kernel
 def _move(pose: Pose, x: float, y: float, z: float, rx: float, ry: float, rz: float) -> None:
     """Turns `pose` by a small rotation vector (Cayley's form), then shifts it."""
     gain = 1 / (1 + (rx * rx + ry * ry + rz * rz) / 4)
@@ -230,7 +231,7 @@ def _move(pose: Pose, x: float, y: float, z: float, rx: float, ry: float, rz: fl
         pose[2, column] += gain * (dc + (rx * db - ry * da) / 2) + z * pose[3, column]
 
 
-@kernel
+@fast_kernel
 def _multiply(left: Pose, right: Pose, out: Pose) -> None:
     for i in range(4):
         for j in range(4):

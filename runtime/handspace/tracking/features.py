@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numba import njit
 
 from handspace.geometry import Array, Camera, Pose, make_pose
+from handspace.kernels import kernel
 from handspace.tracking.samples import edge_depth
 
 FEATURE_COUNT = 300
@@ -71,7 +71,7 @@ def camera_from_place(camera: Camera, query: Features, place: Features) -> Pose 
     return make_pose(cv2.Rodrigues(turn)[0], shift.ravel())
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _vote(query: Array, stored: Array, starts: Array) -> Array:
     """Compares only descriptors that share one of eight short words, so no vocabulary is needed."""
     table = np.full((8, 1 << _WORD_BITS), -1, np.int16)
@@ -98,6 +98,6 @@ def _vote(query: Array, stored: Array, starts: Array) -> Array:
     return votes
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _word(descriptors: Array, i: int, word: int) -> int:
     return (descriptors[i, word >> 1] >> np.uint64(32 * (word & 1))) & np.uint64(2**_WORD_BITS - 1)

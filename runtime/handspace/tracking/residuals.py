@@ -7,7 +7,8 @@ its weight.
 import numpy as np
 
 from handspace.geometry import Array, Pose
-from handspace.tracking.kernel import Lens, Vector, kernel, rotate
+from handspace.kernels import fast_kernel
+from handspace.tracking.scalars import Lens, Vector, rotate
 
 UNKNOWNS = 7
 """A move and a turn of the scene in the camera's axes, and the shutter's readout time."""
@@ -15,7 +16,7 @@ EDGES, PRODUCT, EXPECTED, FOUND, SURFACE, ON_SURFACE = range(6)
 """Places in the tally, by which a fit is judged."""
 
 
-@kernel
+@fast_kernel
 def edge_rows(
     contrast: Array, depth_m: Array, lens: Lens, level: int,
     edges: Array, pose: Pose, sweep: Array, readout_s: float, rows: Array, tally: Array,
@@ -51,7 +52,7 @@ def edge_rows(
     return count
 
 
-@kernel
+@fast_kernel
 def surface_rows(
     depth_m: Array, lens: Lens, level: int,
     surface: Array, pose: Pose, sweep: Array, readout_s: float, rows: Array, tally: Array,
@@ -90,7 +91,7 @@ def surface_rows(
     return count
 
 
-@kernel
+@fast_kernel
 def _place(
     samples: Array, i: int, pose: Pose, sweep: Array, readout_s: float
 ) -> tuple[Vector, Vector]:
@@ -105,7 +106,7 @@ def _place(
     return (x + readout_s * dx, y + readout_s * dy, z + readout_s * dz), (dx, dy, dz)
 
 
-@kernel
+@fast_kernel
 def _write(
     rows: Array, i: int, point: Vector, drift: Vector, slope: Vector, residual: float
 ) -> None:
@@ -116,7 +117,7 @@ def _write(
     rows[UNKNOWNS, i] = residual
 
 
-@kernel
+@fast_kernel
 def _interpolate(image: Array, u: float, v: float) -> Vector:
     """The bilinear value and its two slopes."""
     x, y, one = np.uint32(u), np.uint32(v), np.uint32(1)

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from handspace.geometry import Array
+from handspace.kernels import fast_kernel
 from handspace.tracking.images import strongest_per_cell
-from handspace.tracking.kernel import Lens, kernel, lens
+from handspace.tracking.scalars import Lens, lens
 from handspace.tracking.view import MIN_DEPTH_M, View
 
 EDGE_CELLS_PX = (10, 8, 5, 3)
@@ -81,7 +82,7 @@ def _edges(view: View, depth_m: Array, level: int) -> Array:
     return rows
 
 
-@kernel
+@fast_kernel
 def _fit_surface(depth_m: Array, lens: Lens) -> Array:
     """Fits a plane around each grid point; on a plane, inverse depth is linear in the pixel."""
     fx, fy, cx, cy = lens

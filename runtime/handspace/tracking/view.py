@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from handspace.geometry import Array, Camera
+from handspace.kernels import fast_kernel
 from handspace.tracking.images import resize_mask, shrink_to_grey, working_camera
-from handspace.tracking.kernel import kernel
 
 PIXEL_COUNT = 320 * 240
 LEVELS = 4
@@ -100,7 +100,7 @@ def _median(values: Array) -> float:
     return float(np.partition(values.ravel(), values.size // 2)[values.size // 2])
 
 
-@kernel
+@fast_kernel
 def _shrink_depth(depth_m: Array, rows: int, columns: int) -> Array:
     """Samples `rows` x `columns` pixels, and averages the nearest surface in each 2x2 of them."""
     small = np.empty((rows // 2, columns // 2), np.float32)
@@ -126,7 +126,7 @@ def _shrink_depth(depth_m: Array, rows: int, columns: int) -> Array:
     return small
 
 
-@kernel
+@fast_kernel
 def _sample_grey(rgb: Array, rows: int, columns: int) -> Array:
     """Averages four well-spread pixels for each one, which is all that a large picture needs."""
     grey = np.empty((rows, columns), np.uint8)

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from handspace.geometry import Array, Pose
-from handspace.tracking.kernel import Lens, kernel, lens, rotate
+from handspace.kernels import fast_kernel
 from handspace.tracking.keyframe import Keyframe
+from handspace.tracking.scalars import Lens, lens, rotate
 from handspace.tracking.view import View
 
 UNSEEN, SEEN, SEEN_THROUGH = 0, 1, 2
@@ -63,7 +64,7 @@ def _compare(placed: Placed, witnesses: Sequence[Placed], step_px: int) -> Array
     return verdicts
 
 
-@kernel
+@fast_kernel
 def _judge(
     depth_m: Array, own_lens: Lens, step_px: int,
     other_depth_m: Array, other_lens: Lens, pose: Pose, verdicts: Array,

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
 from handspace.frame import Frame, RightEye
 from handspace.geometry import Array, Camera, make_pose
 from handspace.hands.hand import Hand, HandsInFrame
+from handspace.kernels import kernel
 from handspace.tracking.estimate import PoseEstimate
 
 _USUAL_HAND_M = 0.35
@@ -58,7 +58,7 @@ def _mask_depth_m(mask: Array, hands: tuple[Hand, ...], scale: float) -> Array:
     return depth_m
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _seen_from_right(depth_m: Array, disparity_px_m: float) -> Array:
     """Each pixel lands on two, which leaves no cracks in a slanted surface; the nearest wins."""
     moved_m = np.zeros(depth_m.shape, np.float32)

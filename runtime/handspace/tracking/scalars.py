@@ -1,10 +1,7 @@
-"""How the tracker's inner loops are compiled, and what they share."""
-
-from numba import njit
+"""Lenses and points as plain numbers, which the tracker's inner loops keep in registers."""
 
 from handspace.geometry import Camera, Pose
-
-kernel = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+from handspace.kernels import fast_kernel
 
 Lens = tuple[float, float, float, float]
 Vector = tuple[float, float, float]
@@ -14,7 +11,7 @@ def lens(camera: Camera) -> Lens:
     return float(camera.fx), float(camera.fy), float(camera.cx), float(camera.cy)
 
 
-@kernel
+@fast_kernel
 def rotate(pose: Pose, x: float, y: float, z: float) -> Vector:
     return (
         pose[0, 0] * x + pose[0, 1] * y + pose[0, 2] * z,
