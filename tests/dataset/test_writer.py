@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.transform import Rotation
 
 from handspace.dataset.pictures import decode_colour, decode_depth
-from handspace.dataset.png import encode_png
+from handspace.dataset.png import decode_png, encode_png
 from handspace.errors import InputError
 from handspace.frame import Frame
 from handspace.geometry import Camera, make_pose
@@ -56,6 +56,19 @@ def test_our_png_and_opencvs_agree(picture):
     np.testing.assert_array_equal(cv2.imdecode(ours, cv2.IMREAD_UNCHANGED), theirs)
     np.testing.assert_array_equal(
         decode(Path(), cv2.imencode(".png", theirs)[1].tobytes()), picture
+    )
+
+
+@given(
+    arrays(np.uint8, st.tuples(sides, sides, st.just(3)), fill=st.nothing())
+    | arrays(np.uint16, st.tuples(sides, sides), fill=st.nothing()),
+    st.sampled_from(["NONE", "SUB", "UP", "AVG", "PAETH"]),
+)
+def test_every_png_filter_is_undone(picture, name):
+    theirs = picture[..., ::-1] if picture.ndim == 3 else picture
+    choice = [cv2.IMWRITE_PNG_FILTER, getattr(cv2, f"IMWRITE_PNG_FILTER_{name}")]
+    np.testing.assert_array_equal(
+        decode_png(cv2.imencode(".png", theirs, choice)[1].tobytes()), picture
     )
 
 

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from handspace.dataset.png import decode_simple_png
+from handspace.dataset.png import decode_png
 from handspace.errors import InputError
 from handspace.geometry import Array
 
@@ -49,7 +49,7 @@ def _opened(path: Path, content: bytes) -> Iterator[Image.Image]:
 
 
 def _shortcut(picture: Image.Image, content: bytes) -> Array | None:
-    return decode_simple_png(content) if picture.format == "PNG" else None
+    return decode_png(content) if picture.format == "PNG" else None
 
 
 def decode_colour(path: Path, content: bytes, upright: bool = False) -> Array:

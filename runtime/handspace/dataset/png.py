@@ -5,10 +5,9 @@ Only 8-bit RGB and 16-bit grey are handled here; `pictures` leaves the rest to P
 
 import struct
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
-from isal import isal_zlib
+from isal import igzip_lib, isal_zlib
 
 from handspace.geometry import Array
 
@@ -38,33 +37,25 @@ def encode_png(picture: Array) -> bytes:
     return b"".join(parts)
 
 
-def decode_simple_png(content: bytes) -> Array | None:
-    """Decodes a PNG whose rows are all filtered as ours are; else None.
+def decode_png(content: bytes) -> Array | None:
+    """None for any other kind of PNG. The caller has checked the size. Damage is a ValueError."""
+    from handspace.dataset.png_filters import unfilter  # loading Numba takes a while
 
-    The caller has checked the header. Damage to the pixels raises ValueError.
-    """
     width, height, bits, colour, _, _, interlaced = _HEADER.unpack_from(content, 16)
     if (bits, colour) not in (_RGB_8, _GREY_16) or interlaced or content[12:16] != b"IHDR":
         return None
     pixel_bytes = 3 if colour else 2
-    row_bytes = 1 + width * pixel_bytes
-    packed = b"".join(_pixel_chunks(memoryview(content)))
+    chunks = list(_pixel_chunks(memoryview(content)))
+    packed = chunks[0] if len(chunks) == 1 else b"".join(chunks)
+    inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB)
     try:
-        first_filters = isal_zlib.decompressobj().decompress(packed, 8 * row_bytes)[::row_bytes]
-        if set(first_filters) != {_FILTER_UP}:
-            return None
-        inflater = isal_zlib.decompressobj()
-        unpacked = inflater.decompress(packed, height * row_bytes + 1)
-    except isal_zlib.error as error:  # type: ignore[misc]
+        unpacked = inflater.decompress(packed, height * (1 + width * pixel_bytes) + 1)
+    except igzip_lib.IsalError as error:  # type: ignore[misc]
         raise ValueError(error) from None
     if not inflater.eof:
         raise ValueError("the pixels are cut short")
-    filtered = np.frombuffer(unpacked, np.uint8).reshape(height, row_bytes)
-    if (filtered[:, 0] != _FILTER_UP).any():
-        return None
-    pixels = filtered[:, 1:].reshape(height, width, pixel_bytes).copy()
-    for above, row in pairwise(pixels):  # cumsum would go by columns, several times slower
-        row += above
+    filtered = np.frombuffer(unpacked, np.uint8).reshape(height, 1 + width * pixel_bytes)
+    pixels = unfilter(filtered, pixel_bytes).reshape(height, width, pixel_bytes)
     return pixels if colour else pixels.view(">u2")[..., 0].astype(np.uint16)
 
 
