@@ -24,7 +24,7 @@ def command(size: str, show: Show, recognition: Recognition) -> None:
     and no --video, it writes handspace-demo.mp4, here or in --out.
     """
     from handspace.interaction.config import Config
-    from handspace.render.window import display_available
+    from handspace.render.desktop import display_available
     from handspace.simulator.showcase import Showcase
 
     outputs = show.outputs

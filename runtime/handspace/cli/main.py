@@ -1,5 +1,7 @@
 """The `handspace` command."""
 
+import atexit
+import gc
 import logging
 import sys
 from importlib import import_module
@@ -31,6 +33,10 @@ def handspace() -> None:
 
 
 def main() -> None:
+    # Searching all the libraries for garbage would cost a fifth of a short run, as they load and
+    # again on the way out. Young garbage is collected as ever.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("handspace").setLevel(logging.INFO)
     try:

@@ -1,9 +1,7 @@
 """`handspace track`"""
 
 import json
-import logging
 import sys
-import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -17,12 +15,9 @@ from handspace.files import refuse_overwrite, replacing
 from handspace.sources.options import SourceOptions
 
 if TYPE_CHECKING:
-    from handspace.frame import Source
-    from handspace.tracking.estimate import PoseTracker
     from handspace.tracking.slam import SlamTracker
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_log = logging.getLogger(__name__)
 
 
 @click.command("track")
@@ -51,6 +46,7 @@ def command(
     if extend_map and not map_path:
         raise click.UsageError("--extend-map needs --map FILE")
 
+    from handspace.pipeline.tracking_only import track_to_file
     from handspace.sources.open import open_source
     from handspace.tracking.map_file import load_map, save_map
     from handspace.tracking.rotation import RotationTracker
@@ -61,7 +57,7 @@ def command(
             raise InputError(path, "has no depth, which --map and --mesh need")
         room = load_map(map_path) if map_path and map_path.exists() else None
         slam = SlamTracker(room) if opened.info.has_depth else None
-        summary = _run(opened, slam or RotationTracker(), out, find_hands=not no_hands)
+        summary = track_to_file(opened, slam or RotationTracker(), out, find_hands=not no_hands)
     if slam:
         summary |= _describe_map(slam)
         if (map_path or mesh) and not slam.room.keyframes:
@@ -90,47 +86,6 @@ def _check_outputs(out: Path, map_path: Path | None, mesh: Path | None, force: b
         if mesh.suffix.lower() != ".ply":
             raise InputError(mesh, "a mesh's name must end in .ply")
         refuse_overwrite(mesh, force)
-
-
-def _run(source: "Source", tracker: "PoseTracker", out: Path, find_hands: bool) -> dict[str, Any]:
-    import cv2
-    from threadpoolctl import threadpool_limits
-    from tqdm import tqdm
-
-    from handspace.dataset.trajectory import TrajectoryWriter
-    from handspace.hands.choose import make_finder
-    from handspace.hands.mask import arm_mask
-
-    finder = make_finder() if find_hands else None
-    frames = tracked = 0
-    tracking_s = hands_s = 0.0
-    interrupted = was_lost = False
-    # The pictures are too small to gain from threads, and this thread's time is then the whole.
-    cv2.setNumThreads(1)
-    with threadpool_limits(1), replacing(out) as scratch, TrajectoryWriter(scratch) as writer:
-        try:
-            for frame in tqdm(source, total=source.info.frame_count, unit="frame", disable=None):
-                started_s = time.thread_time()
-                mask = arm_mask(frame, finder.find(frame)) if finder else None
-                masked_s = time.thread_time()
-                pose = tracker.track(frame, mask).world_from_camera
-                tracking_s += time.thread_time() - masked_s
-                hands_s += masked_s - started_s
-                writer.write(frame.time_s, pose)
-                frames, tracked = frames + 1, tracked + (pose is not None)
-                if was_lost != (pose is None):
-                    was_lost = pose is None
-                    _log.info("frame %d: %s", frame.index, "lost" if was_lost else "found")
-        except KeyboardInterrupt:
-            interrupted = True
-    return {
-        "frames": frames,
-        "tracked": tracked,
-        "cpu_ms": round(1000 * tracking_s / max(frames, 1), 2),
-        "hands_cpu_ms": round(1000 * hands_s / max(frames, 1), 2),
-        "skipped_frames": source.skipped_frames,
-        "interrupted": interrupted,
-    }
 
 
 def _describe_map(slam: "SlamTracker") -> dict[str, Any]:

@@ -25,7 +25,7 @@ from handspace.pipeline.run import Mode, Run
 from handspace.pipeline.settings import Outputs, Recognition
 from handspace.pipeline.start import Start, read_start
 from handspace.pipeline.update import Update
-from handspace.render.window import display_available
+from handspace.render.desktop import display_available
 from handspace.sources.options import CameraOptions, SourceOptions
 from handspace.sources.sequence import SequenceSource
 

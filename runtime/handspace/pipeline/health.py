@@ -60,7 +60,8 @@ def _opengl() -> str:
 
 def _window() -> str:
     from handspace.geometry import Camera
-    from handspace.render.window import Window, display_available
+    from handspace.render.desktop import display_available
+    from handspace.render.window import Window
 
     if not display_available():
         raise SetupError("there is no display; use --video FILE.mp4 to see what is drawn")

@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from handspace.frame import Source
 from handspace.gestures.vocabulary import Gesture
-from handspace.render.window import Controls
+from handspace.render.desktop import Controls
 from handspace.sources.cameras import is_camera, open_camera
 from handspace.sources.open import open_source
 from handspace.sources.options import ZED_SIZES, CameraOptions, SourceOptions

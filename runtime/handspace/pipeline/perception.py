@@ -4,9 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from handspace.frame import Frame, Source
 from handspace.geometry import Array
@@ -26,6 +24,7 @@ from handspace.hands.sighting import Sighting
 from handspace.interaction.pinch import OPENS_AT, pinch_gap
 from handspace.pipeline.costs import Costs
 from handspace.pipeline.settings import Recognition
+from handspace.pipeline.threads import keep_libraries_to_one_thread
 from handspace.sources.open import read_label_spans
 from handspace.tracking.choose import make_tracker
 from handspace.tracking.estimate import PoseEstimate, PoseTracker
@@ -55,9 +54,7 @@ class Perception:
         tracker: PoseTracker | None = None,
         costs: Costs | None = None,
     ) -> None:
-        # The stages already run side by side; pools inside them would only fight for the cores.
-        cv2.setNumThreads(1)
-        threadpool_limits(1)
+        keep_libraries_to_one_thread()
         self.costs = costs or Costs()
         self.spotter = _make_spotter(source, settings)
         self.tracker = tracker or make_tracker(source.info, settings.pose)

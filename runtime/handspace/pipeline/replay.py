@@ -1,20 +1,16 @@
 """Every frame through every stage, overlapped for speed, with the same results on every run."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from typing import TypeVar
 
+from handspace.ahead import ahead
 from handspace.frame import Frame
 from handspace.gestures.events import GestureEvent
 from handspace.pipeline.perception import Perception, Seen
 from handspace.pipeline.update import Update
 from handspace.tracking.estimate import PoseEstimate
-
-T = TypeVar("T")
-_FRAMES_AHEAD = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +58,11 @@ class ReplayFeed:
 
 def locate_all(frames: Iterable[Frame], perception: Perception) -> Generator[Located, None, None]:
     """Recognition is left to the caller, whose last frame says which hands hold an object."""
-    with ExitStack() as threads:
-
-        def ahead(items: Generator[T, None, None], name: str) -> Iterator[T]:
-            return threads.enter_context(closing(_ahead(items, name)))
-
-        arrived = ahead(_arrivals(frames), "capture")
-        seen = ahead(((f, perception.see(f), at_s) for f, at_s in arrived), "hands")
-        yield from ahead(
-            (Located(f, s, perception.locate(f, s.mask), at_s) for f, s, at_s in seen), "tracking"
-        )
+    with closing(ahead(_arrivals(frames), "capture")) as arrived:
+        seeing = ((frame, perception.see(frame), at_s) for frame, at_s in arrived)
+        with closing(ahead(seeing, "hands")) as seen:
+            locating = (Located(f, s, perception.locate(f, s.mask), at_s) for f, s, at_s in seen)
+            yield from ahead(locating, "tracking")
 
 
 def until(frames: Iterable[Frame], seconds: float | None) -> Generator[Frame, None, None]:
@@ -90,17 +81,3 @@ def _arrivals(frames: Iterable[Frame]) -> Generator[tuple[Frame, float], None, N
     finally:
         if isinstance(frames, Generator):
             frames.close()
-
-
-def _ahead(items: Generator[T, None, None], name: str) -> Generator[T, None, None]:
-    """The same items, and the same error, made a few steps early on another thread."""
-    with ThreadPoolExecutor(1, name) as worker:
-        coming = [worker.submit(next, items, None) for _ in range(_FRAMES_AHEAD)]
-        try:
-            while (item := coming.pop(0).result()) is not None:
-                coming.append(worker.submit(next, items, None))
-                yield item
-        finally:
-            for step in coming:
-                step.cancel()
-            worker.submit(items.close)  # there, since a source may hold that thread's GL context

@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
+import cv2
+from threadpoolctl import threadpool_limits
+
 T = TypeVar("T")
 _SWITCH_INTERVAL_S = 0.0005
 
@@ -72,6 +75,12 @@ class Crew:
         """Raises the first error of any thread."""
         if self._error is not None:
             raise self._error
+
+
+def keep_libraries_to_one_thread() -> None:
+    """The stages already run side by side; pools inside them would only fight for the cores."""
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
 
 
 @contextmanager

@@ -13,8 +13,8 @@ from handspace.interaction.desk import DeskInput
 from handspace.interaction.view import View
 from handspace.render.compositor import Compositor
 from handspace.render.context import headless_context
+from handspace.render.desktop import Controls
 from handspace.render.video import VideoWriter
-from handspace.render.window import Controls, Window
 from handspace.tracking.estimate import PoseEstimate
 
 
@@ -26,7 +26,11 @@ class Renderer:
     ) -> None:
         """`fps` is only the video's nominal rate: each frame keeps its own time."""
         with ExitStack() as opened:
-            self._window = opened.enter_context(closing(Window(camera))) if window else None
+            self._window = None
+            if window:
+                from handspace.render.window import Window  # loading GLFW takes a while
+
+                self._window = opened.enter_context(closing(Window(camera)))
             self._context = self._window.context if self._window else headless_context()
             opened.callback(self._context.close)
             with self._context.current() as gl:

@@ -1,13 +1,17 @@
 """H.264 output that keeps each frame's own time."""
 
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import av
 import cv2
 
 from handspace.errors import InputError
 from handspace.geometry import Array
+
+if TYPE_CHECKING:
+    import av
 
 _TICKS_PER_S = 90_000
 _SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
@@ -23,7 +27,10 @@ class VideoWriter:
     """An odd width or height gains a pixel, since players want even ones."""
 
     def __init__(self, path: Path, width: int, height: int, fps: float) -> None:
+        import av  # loading FFmpeg takes a while
+
         check_video_name(path)
+        self._frame_of = partial(av.VideoFrame.from_numpy_buffer, format="yuv420p")
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path, self._file = path, path.open("wb", buffering=0)
         # Written in fragments, so that even a killed run leaves a video; closing makes it plain.
@@ -62,7 +69,7 @@ class VideoWriter:
             self._start_s = time_s - following / _TICKS_PER_S
         self._tick = round((time_s - self._start_s) * _TICKS_PER_S)
         planes: Array = cv2.cvtColor(rgba, cv2.COLOR_RGBA2YUV_I420)
-        frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+        frame = self._frame_of(planes)
         frame.pts, frame.time_base = self._tick, Fraction(1, _TICKS_PER_S)
         self._encode(frame)
 
@@ -75,7 +82,7 @@ class VideoWriter:
         if self._tick is None:
             self._path.unlink()
 
-    def _encode(self, frame: av.VideoFrame | None) -> None:
+    def _encode(self, frame: "av.VideoFrame | None") -> None:
         for packet in self._stream.encode(frame):
             packet.duration = self._frame_ticks
             self._container.mux(packet)

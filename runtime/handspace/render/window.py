@@ -1,11 +1,9 @@
 """A desktop window that shows the picture and collects keys and the mouse."""
 
-import os
-import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import glfw
 import moderngl
@@ -15,6 +13,7 @@ from handspace.errors import SetupError
 from handspace.geometry import Array, Camera
 from handspace.interaction.desk import KEYS, Click, DeskInput, Drag
 from handspace.render.context import GL_REMEDY, GL_VERSION, GlContext, load_program
+from handspace.render.desktop import Controls
 
 _LARGEST_PX = (1600, 900)
 _NAMED_KEYS = {
@@ -22,26 +21,7 @@ _NAMED_KEYS = {
     glfw.KEY_TAB: "Tab", glfw.KEY_DELETE: "Del", glfw.KEY_ENTER: "Enter",
     glfw.KEY_KP_ENTER: "Enter", glfw.KEY_BACKSPACE: "Backspace", glfw.KEY_SPACE: " ",
 }  # fmt: skip
-
-
 _open_windows: set["Window"] = set()  # GLFW is one for the whole process
-
-
-class Controls(Protocol):
-    """Takes the raw input. Keys are lower-case characters, or names such as Up and MouseLeft."""
-
-    def press(self, key: str) -> None: ...
-
-    def release(self, key: str) -> None: ...
-
-    def point(self, across: float, down: float) -> None:
-        """From 0 to 1 over the picture."""
-
-    def scroll(self, notches: float) -> None: ...
-
-
-def display_available() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
 def _create_window(width: int, height: int) -> Any:

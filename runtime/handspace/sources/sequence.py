@@ -1,11 +1,15 @@
 """Frames from a VOEDH or TUM RGB-D sequence."""
 
 import logging
+import os
 from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from handspace.ahead import started_ahead
 from handspace.dataset.associations import FrameFiles
 from handspace.dataset.calibration import Calibration, read_calibration
 from handspace.dataset.layout import Manifest
@@ -19,6 +23,7 @@ from handspace.sources.options import SourceOptions
 
 _FRAMES_TO_TRY = 30
 _WARNINGS_SHOWN = 3
+_DECODERS = min(os.cpu_count() or 1, 4)
 _log = logging.getLogger(__name__)
 
 
@@ -119,15 +124,17 @@ class SequenceSource:
 
     def __iter__(self) -> Iterator[Frame]:
         self.skipped_frames = 0
-        for index in range(len(self.stored.frames)):
-            try:
-                frame = self.read(index)
-            except InputError as error:
-                self.skipped_frames += 1
-                if self.skipped_frames <= _WARNINGS_SHOWN:
-                    _log.warning("skipped a frame: %s", error)
-            else:
-                yield frame
+        reads = (partial(self.read, index) for index in range(len(self.stored.frames)))
+        with closing(started_ahead(reads, "decode", _DECODERS)) as started:
+            for read in started:
+                try:
+                    frame = read.result()
+                except InputError as error:
+                    self.skipped_frames += 1
+                    if self.skipped_frames <= _WARNINGS_SHOWN:
+                        _log.warning("skipped a frame: %s", error)
+                else:
+                    yield frame
 
     def close(self) -> None:
         self.stored.close()

@@ -16,12 +16,12 @@ from handspace.hands.hand import HandsInFrame
 from handspace.interaction.desk import Click, DeskInput
 from handspace.interaction.view import View
 from handspace.render.context import headless_context
+from handspace.render.desktop import Controls
 from handspace.render.headset.motion import CameraClock, TurnPredictor
 from handspace.render.headset.painter import Painter
 from handspace.render.headset.rig import default_rig_path
 from handspace.render.headset.screen import HeadsetWindow, Screen
 from handspace.render.headset.tuner import Tuner
-from handspace.render.window import Controls
 from handspace.tracking.estimate import PoseEstimate
 
 
