@@ -20,6 +20,7 @@ from handspace.tracking.slam import SlamTracker
 from handspace.tracking.view import make_view
 
 SAVE_EVERY_S = 2.0
+_SAVE_EVERY_S_A_KEYFRAME = 0.1  # each save writes them all, so a large map is saved less often
 _KEYFRAME_SPACING_M = 0.3  # by `distance_m`, so a turn of 17 degrees too
 _TRY_EVERY_S = 0.2
 _SAME_WORLD_M = 0.05
@@ -46,7 +47,8 @@ class SavedRoom:
         pose = self._tracker.track(frame, ignore_mask)
         self.searching &= pose.world_from_camera is None
         idle = self._saving is None or self._saving.done()
-        if idle and frame.time_s - self._saved_at_s >= SAVE_EVERY_S and self._save():
+        wait_s = max(SAVE_EVERY_S, _SAVE_EVERY_S_A_KEYFRAME * len(self._room.keyframes))
+        if idle and frame.time_s - self._saved_at_s >= wait_s and self._save():
             self._saved_at_s = frame.time_s
         return pose
 
