@@ -71,13 +71,15 @@ def read_rig(path: Path) -> Rig:
     """What the file leaves out has its default, as everything does until the file exists."""
     if not path.exists():
         return Rig()
-    values = read_document(path, tomllib.loads, "TOML")
+    values = {
+        key.lower(): value for key, value in read_document(path, tomllib.loads, "TOML").items()
+    }
     if (version := str(values.pop("version", RIG_VERSION))) != str(RIG_VERSION):
         problem = f"has version {version}, and only {RIG_VERSION} is known; upgrade Handspace"
         raise InputError(path, problem)
     for name, value in values.items():
         if name not in SETTINGS:
-            close = difflib.get_close_matches(name.lower(), SETTINGS, n=1)
+            close = difflib.get_close_matches(name, SETTINGS, n=1)
             hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(SETTINGS)}"
             raise InputError(path, f"{name!r} is not a rig setting; {hint}")
         low, high = SETTINGS[name].low, SETTINGS[name].high
@@ -95,6 +97,7 @@ def update_rig(path: Path, changes: dict[str, float]) -> None:
         document = tomlkit.document().add("version", RIG_VERSION)
         for name, setting in SETTINGS.items():
             document.add(name, tomlkit.item(getattr(Rig, name)).comment(setting.meaning))
-    document.update(changes)
+    spelt = {key.lower(): key for key in document}
+    document.update({spelt.get(name, name): value for name, value in changes.items()})
     with replacing(path.resolve()) as scratch:
         scratch.write_text(tomlkit.dumps(document), encoding="utf-8")
