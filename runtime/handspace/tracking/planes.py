@@ -40,6 +40,11 @@ def find_up(keyframes: Sequence[Keyframe]) -> Array | None:
     normals = np.concatenate(
         [key.samples.surface[:each, 6:9] @ r.T for key, r in zip(keyframes, rotations, strict=True)]
     )
+    return up_from_normals(normals, rotations)
+
+
+def up_from_normals(normals: Array, rotations: Array) -> Array | None:
+    """`normals` are in the world, and `rotations` are `world_from_camera` of those who saw them."""
     usual = unit((rotations @ _USUAL_UP).sum(axis=0))
     candidates = normals[normals @ usual > _MAX_SURPRISE]
     if len(candidates) < max(20, 0.03 * len(normals)):
