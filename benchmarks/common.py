@@ -2,11 +2,21 @@
 
 from pathlib import Path
 
-SHARED = Path(__file__).parents[2] / "shared"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA, PEERS = SHARED / "data", SHARED / "peers"
 
 
-def table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
+def print_row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_heading(*columns):
+    print()
+    print_row(*columns)
+    print_row(*["---"] * len(columns))
+
+
+def table(columns, rows):
+    print_heading(*columns)
+    for row in rows:
+        print_row(*row)

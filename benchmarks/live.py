@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import count, cycle
@@ -18,6 +18,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from common import DATA, table
 
 from handspace import App, Frame, Outputs, Recognition
 from handspace.dataset.trajectory import read_trajectory
@@ -81,12 +82,6 @@ class Part:
 
     def close(self) -> None:
         self._source.close()
-
-
-def table(heading: str, rows: Iterable[Iterable[object]]) -> None:
-    print(f"\n| {heading} |\n" + "|---" * (heading.count("|") + 1) + "|")
-    for row in rows:
-        print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
 def pace(folder: Path, share: float) -> Iterator[list[object]]:
@@ -192,7 +187,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["pace", "quit", "reopen", "demo"])
     parser.add_argument("--share", type=float, default=1, help="of each run's length")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data")
+    parser.add_argument("--data", type=Path, default=DATA)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder, share = Path(scratch), arguments.share
@@ -210,7 +205,8 @@ def main() -> None:
             "demo": ("First picture, s | Recognised | Other commands | fps", demo(folder, share)),
         }
         for part in arguments.parts:
-            table(*tables[part])
+            heading, rows = tables[part]
+            table(heading.split(" | "), rows)
 
 
 if __name__ == "__main__":

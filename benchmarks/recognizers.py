@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from common import print_heading, print_row
 from scipy.ndimage import gaussian_filter1d
 
 from handspace.dataset.skeleton_set import PALM_AND_TIPS_OF_21, Sample, SkeletonSet
@@ -20,14 +21,6 @@ POINTS = (16, 32)
 STROKE_JOINTS, HAND_JOINTS = "2(T+I)", "6(P+AF)"
 DESIGN_PEOPLE = [str(person) for person in range(1, 15, 2)]
 HELD_OUT_PEOPLE = [str(person) for person in range(2, 15, 2)]
-
-
-def print_heading(*columns: str) -> None:
-    print("\n| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def six_against_reference(comparison: Comparison, reference_csv: Path) -> None:

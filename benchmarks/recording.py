@@ -11,6 +11,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from common import print_heading, print_row
+
 from handspace.dataset.layout import LabelOrigin
 from handspace.dataset.recorder import Recorder
 from handspace.simulator.source import SimulatedSource
@@ -57,15 +59,14 @@ def main() -> None:
     parser.add_argument("--folder", type=Path)
     parser.add_argument("--share", type=float, default=1, help="of each run's length")
     arguments = parser.parse_args()
-    print(
-        "| Mode | Seconds | Dropped | CPU ms a frame | Disk MB/s | Closing, s"
-        " | Peak MB, with the simulator | Reading, CPU ms a frame |"
-    )
-    print("|---" * 8 + "|")
+    print_heading(
+        "Mode", "Seconds", "Dropped", "CPU ms a frame", "Disk MB/s", "Closing, s",
+        "Peak MB, with the simulator", "Reading, CPU ms a frame",
+    )  # fmt: skip
     for size, fps, seconds in RUNS:
         with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
             cells = measure(Path(folder, "take"), size, fps, seconds * arguments.share)
-        print("|", " | ".join(cells), "|", flush=True)
+        print_row(*cells)
 
 
 if __name__ == "__main__":

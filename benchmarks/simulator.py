@@ -8,6 +8,7 @@ from itertools import islice
 import cv2
 import mediapipe
 import numpy as np
+from common import print_heading, print_row
 
 from handspace.gestures.vocabulary import Shape
 from handspace.hands import weights
@@ -22,7 +23,7 @@ STROKE_SHAPES = (Shape.ONE, Shape.L, Shape.TWO, Shape.OPEN, Shape.FIST)
 
 
 def cost():
-    print("| Work | CPU ms a frame |\n|---|---|")
+    print_heading("Work", "CPU ms a frame")
     wearer = Wearer(0, [1, 13, 30, 33])
     streams = {"Joints only": wearer.moments()}
     for size in ((640, 360), (1280, 720), (1920, 1080)):
@@ -31,7 +32,7 @@ def cost():
         next(stream)
         start = time.process_time()
         frames = sum(1 for _ in islice(stream, 120))
-        print(f"| {name} | {(time.process_time() - start) / frames * 1000:.1f} |")
+        print_row(name, f"{(time.process_time() - start) / frames * 1000:.1f}")
 
 
 def stretched(joints):
@@ -61,12 +62,13 @@ def realism(first_seed, rooms):
                         "Total",
                     ):
                         results[group].append(row)
-    print("\n| Stills | Count | Found | Four fingers right | Thumb right | Joint error, mm |")
-    print("|---|---|---|---|---|---|")
+    print_heading(
+        "Stills", "Count", "Found", "Four fingers right", "Thumb right", "Joint error, mm"
+    )
     for group, rows in sorted(results.items()):
         found, fingers, thumb, error_mm = np.nanmean(rows, axis=0)
-        rates = f"{found:.1%} | {fingers:.1%} | {thumb:.1%}"
-        print(f"| {group} | {len(rows)} | {rates} | {error_mm:.1f} |")
+        rates = (f"{rate:.1%}" for rate in (found, fingers, thumb))
+        print_row(group, len(rows), *rates, f"{error_mm:.1f}")
 
 
 def open_landmarker():

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from common import print_heading, print_row
 
 from handspace.frame import RightEye
 from handspace.geometry import make_pose
@@ -34,8 +35,9 @@ def row_errors_px(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def rectification(conf: Path, pictures: list[Path]) -> None:
-    print("| Picture | Matches | Median row error, raw | Rectified | 90th percentile | CPU ms |")
-    print("|---" * 6 + "|")
+    print_heading(
+        "Picture", "Matches", "Median row error, raw", "Rectified", "90th percentile", "CPU ms"
+    )
     for path in pictures:
         raw = cv2.imread(str(path))
         rectifier = Rectifier(conf, raw.shape[1], raw.shape[0])
@@ -44,11 +46,8 @@ def rectification(conf: Path, pictures: list[Path]) -> None:
             eyes = rectifier.split(raw)
         cpu_ms = (time.process_time() - start_s) * 100
         before, after = row_errors_px(*np.hsplit(raw, 2)), row_errors_px(*eyes)
-        print(
-            f"| {path.stem} | {len(after)} | {np.median(before):.1f} px | {np.median(after):.2f} px"
-            f" | {np.percentile(after, 90):.2f} px | {cpu_ms:.0f} |"
-        )
-    print()
+        errors_px = np.median(before), np.median(after), np.percentile(after, 90)
+        print_row(path.stem, len(after), *(f"{px:.2f} px" for px in errors_px), f"{cpu_ms:.0f}")
 
 
 def simulated_pairs():
@@ -71,13 +70,12 @@ def depth() -> None:
         error = np.where(depth_m > 0, abs(depth_m / np.maximum(truth.depth_m, 1e-3) - 1), np.nan)
         errors["Hands"].append(error[truth.hand_mask > 0][::7])
         errors["Room"].append(error[truth.hand_mask == 0][::7])
-    print("| Simulated, 720p | Pixels with depth | Median error | Off by over 20% |")
-    print("|---" * 4 + "|")
+    print_heading("Simulated, 720p", "Pixels with depth", "Median error", "Off by over 20%")
     for part, pieces in errors.items():
         error = np.concatenate(pieces)
         known = error[np.isfinite(error)]
         shares = len(known) / len(error), np.median(known), np.mean(known > 0.2)
-        print(f"| {part} |", " | ".join(f"{share:.1%}" for share in shares), "|")
+        print_row(part, *(f"{share:.1%}" for share in shares))
     print(f"\nMatching takes {np.median(cpu_s) * 1e3:.0f} CPU ms a frame.")
 
 

@@ -11,6 +11,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from common import print_heading, print_row
 
 from handspace.dataset.layout import LabelOrigin
 from handspace.dataset.splits import add_to_split, split_file
@@ -67,8 +68,9 @@ def real(clips):
     classifier = ShapeClassifier()
     samples = {name: sample_of(clips[name], name) for name in clips if name.startswith(SHAPES)}
     numbers = sorted({name[-2:] for name in samples})
-    print("| Examples | Clips given | Right, and alone | `unclassified` | Straight strokes |")
-    print("|---|---|---|---|---|")
+    print_heading(
+        "Examples", "Clips given", "Right, and alone", "`unclassified`", "Straight strokes"
+    )
     pairs, singles = (list(combinations(numbers, count)) for count in (2, 1))
     for draws, streamed in ((pairs, False), (pairs[::4], True), (singles, True)):
         right, fired = [], []
@@ -88,12 +90,12 @@ def real(clips):
             fired.append(Counter(k[:-3] for k in rest if taught_events(events[k])))
         unclassified = [count["unclassified"] for count in fired]
         straight = [sum(count[way] for way in DIRECTIONS) for count in fired]
-        print(
-            f"| {len(draws[0])}, {len(draws)} draws | {'in one stream' if streamed else 'singly'} "
-            f"| {np.mean(right):.1%} (worst {min(right):.1%}) "
-            f"| {np.mean(unclassified):.1f} (worst {max(unclassified)}) "
-            + (f"| {np.mean(straight):.1f} (worst {max(straight)}) |" if streamed else "| |"),
-            flush=True,
+        print_row(
+            f"{len(draws[0])}, {len(draws)} draws",
+            "in one stream" if streamed else "singly",
+            f"{np.mean(right):.1%} (worst {min(right):.1%})",
+            f"{np.mean(unclassified):.1f} (worst {max(unclassified)})",
+            f"{np.mean(straight):.1f} (worst {max(straight)})" if streamed else "",
         )
 
 
@@ -111,9 +113,9 @@ def idle():
             count == 1 for count in Counter(e.gesture.name for e in taught_events(events)).values()
         )
         delays_s += [e.time_s - e.end_s for e in taught_events(events) if e.end_s < e.time_s]
-    print("| Figure | Value |\n|---|---|")
-    print(f"| Spotted once | {right} of {6 * len(acts)} |")
-    print(f"| Median delay after a moving gesture | {np.median(delays_s):.2f} s |")
+    print_heading("Figure", "Value")
+    print_row("Spotted once", f"{right} of {6 * len(acts)}")
+    print_row("Median delay after a moving gesture", f"{np.median(delays_s):.2f} s")
     for title, wearers in (
         ("10 minutes of idle hands", [Wearer(seed, "idle", 120) for seed in range(20, 25)]),
         ("120 built-in gestures", [Wearer(seed) for seed in range(20, 23)]),
@@ -130,8 +132,8 @@ def idle():
             spot(GestureSpotter(classifier), each)
         both_s, alone_s = np.diff([*times_s, time.process_time()])
         added_ms = 1000 * (both_s - alone_s) / sum(map(len, footage))
-        print(f"| Fired in {title} | {false.total()} {dict(false) or ''} |")
-        print(f"| CPU added to a frame there | {added_ms:.2f} ms |")
+        print_row(f"Fired in {title}", f"{false.total()} {dict(false) or ''}")
+        print_row("CPU added to a frame there", f"{added_ms:.2f} ms")
 
 
 def train(folder):

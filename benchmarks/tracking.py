@@ -7,12 +7,8 @@ import os
 
 os.environ.setdefault("LP_NUM_THREADS", "0")
 
-import json
 import multiprocessing
-import shutil
-import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -22,9 +18,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from common import DATA, PEERS, table
+from common import DATA, table
+from peers import orbslam3
 from scipy.spatial.transform import Rotation
-from threadpoolctl import threadpool_limits
 from tracking_hardships import (
     covered,
     with_hands,
@@ -33,11 +29,12 @@ from tracking_hardships import (
     with_shifted_colour,
 )
 
-from handspace.dataset.trajectory import Trajectory, read_trajectory
+from handspace.dataset.trajectory import Trajectory
 from handspace.evaluation.trajectory import compare, read_truth
 from handspace.geometry import invert
 from handspace.hands.choose import make_finder
 from handspace.hands.mask import arm_mask
+from handspace.pipeline.threads import keep_libraries_to_one_thread
 from handspace.simulator.body import Style, zed_mini
 from handspace.simulator.lighting import Light
 from handspace.simulator.source import Photographer, Setting, SimulatedSource
@@ -87,20 +84,9 @@ def cells(percent, *figures):
     return f"{percent:.0f}%", *(f"{figure:.2f}" for figure in figures)
 
 
-def orbslam3(name):
-    uv = shutil.which("uv") or shutil.which("uv", path=Path(sys.executable).parent)
-    if uv is None:
-        sys.exit("the peer runs in an environment of its own, which needs uv: pip install uv")
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "poses.txt")
-        packages = ("pyorbslam3", "opencv-python-headless", "scipy")
-        command = [uv, "run", "--no-project", *(f"--with={package}" for package in packages)]
-        command += [PEERS / "track_peer.py", "orbslam3", DATA / "rgbd" / name, out]
-        result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-        reports = [line for line in result.stdout.splitlines() if line.startswith('{"peer"')]
-        if not reports:
-            sys.exit(f"ORB-SLAM3 failed:\n{result.stderr[-2000:]}")
-        return *score(read_trajectory(out), name), json.loads(reports[-1])["cpu_ms"]
+def theirs(name):
+    trajectory, cpu_ms = orbslam3(DATA / "rgbd" / name)
+    return *score(trajectory, name), cpu_ms
 
 
 def ours(name):
@@ -111,9 +97,9 @@ def ours(name):
 def peers():
     rows = []
     for name in SEQUENCES:
-        theirs, own = np.median([(orbslam3(name), ours(name)) for _ in range(RUNS)], axis=0)
-        rows.append((name, "ORB-SLAM3", *cells(*theirs), "1"))
-        rows.append((name, "Handspace", *cells(*own), f"1/{theirs[-1] / own[-1]:.1f}"))
+        peer, own = np.median([(theirs(name), ours(name)) for _ in range(RUNS)], axis=0)
+        rows.append((name, "ORB-SLAM3", *cells(*peer), "1"))
+        rows.append((name, "Handspace", *cells(*own), f"1/{peer[-1] / own[-1]:.1f}"))
     table(("Sequence", "Tracker", "Tracked", "ATE cm", "Drift °/s", "CPU ms", "CPU share"), rows)
 
 
@@ -211,7 +197,7 @@ def rotation():
 
 
 def _ten_minutes():
-    single_threaded()
+    keep_libraries_to_one_thread()
     wearer = Wearer(21, "idle", 600, replace(Style.sample(21), walking=True))
     source = SimulatedSource(wearer, Setting.sample(21, table=False, traffic=True), (368, 208), 10)
     tracker, frames, rows = SlamTracker(), iter(source), []
@@ -233,13 +219,8 @@ def long():
     table(("Minutes", "Tracked", "ATE cm", "CPU ms", "Keyframes", "Peak MB"), rows)
 
 
-def single_threaded():
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
-
-
 if __name__ == "__main__":
-    single_threaded()
+    keep_libraries_to_one_thread()
     sections = {f.__name__: f for f in (peers, hardships, recovery, size, still, rotation, long)}
     for title in sys.argv[1:] or sections:
         print(f"## {title}\n")

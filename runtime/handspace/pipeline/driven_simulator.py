@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
 from time import monotonic
 
 from handspace.frame import Frame
@@ -9,18 +11,35 @@ from handspace.gestures.vocabulary import Gesture, Kind
 from handspace.simulator.lighting import Light
 from handspace.simulator.puppet import CONTROLS, Puppet
 from handspace.simulator.source import Photographer, Setting, SimulatedSource
+from handspace.simulator.wearer import Moment
 
 _TO_FORM_S, _TO_STROKE_S = 0.6, 1.1
 
 
-class DrivenSimulator(SimulatedSource):
+class ClockedSimulator(SimulatedSource):
     """Keeps to the clock like a camera, so a slow machine gives fewer frames, not slow motion."""
 
+    def __iter__(self) -> Iterator[Frame]:
+        fps, index, earlier, started_s = self.info.fps, 0, None, None
+        with closing(Photographer(self.info.camera)) as photographer:
+            while index / fps < self.performer.duration_s:
+                moment = self._moment_at(index / fps)
+                frame = photographer.shoot(moment, self.setting, index, earlier)[0]
+                earlier, started_s = moment, started_s or monotonic()
+                yield frame
+                index = max(index + 1, int((monotonic() - started_s) * fps))
+
+    def _moment_at(self, time_s: float) -> Moment:
+        return self.performer.at(time_s)
+
+
+class DrivenSimulator(ClockedSimulator):
     manual = "\n".join(f"{keys:>16}  {what}" for keys, what in CONTROLS.items())
 
     def __init__(self, size: tuple[int, int], fps: float) -> None:
         self.controls = Puppet()
-        super().__init__(self.controls, Setting.sample(4, Light.DAY, traffic=False), size, fps)
+        setting = replace(Setting.sample(4, Light.DAY, traffic=False), caches_room=True)
+        super().__init__(self.controls, setting, size, fps)
         self._cues: deque[tuple[float, Gesture]] = deque()
 
     @property
@@ -32,18 +51,8 @@ class DrivenSimulator(SimulatedSource):
         lead_s = _TO_FORM_S if gesture.kind is Kind.SIGN else _TO_STROKE_S
         self._cues.append((at_s - lead_s, gesture))
 
-    def __iter__(self) -> Iterator[Frame]:
-        photographer, fps = Photographer(self.info.camera), self.info.fps
-        try:
-            index, earlier, started_s = 0, None, None
-            while True:
-                while self._cues and self._cues[0][0] <= index / fps:
-                    for key in (*f"{self._cues.popleft()[1].number:02}", "Enter"):
-                        self.controls.press(key)
-                moment = self.controls.at(index / fps)
-                frame = photographer.shoot(moment, self.setting, index, earlier)[0]
-                earlier, started_s = moment, started_s or monotonic()
-                yield frame
-                index = max(index + 1, int((monotonic() - started_s) * fps))
-        finally:
-            photographer.close()
+    def _moment_at(self, time_s: float) -> Moment:
+        while self._cues and self._cues[0][0] <= time_s:
+            for key in (*f"{self._cues.popleft()[1].number:02}", "Enter"):
+                self.controls.press(key)
+        return self.controls.at(time_s)
