@@ -27,6 +27,8 @@ for python in "$@"; do
             export HANDSPACE_CACHE="$user/cache" HANDSPACE_CONFIG="$user/config"
             ../venv/bin/handspace demo --headless --seconds 4 --video demo.mp4 --out run
             [ -s demo.mp4 ] && [ -s run/events.jsonl ] || { echo "No video, or no gesture" >&2; exit 1; }
+            # Each Python gets other releases of the libraries, and the demo reads no video.
+            ../venv/bin/handspace detect demo.mp4
             [ -z "${KEEP_VIDEO:-}" ] || cp demo.mp4 "$KEEP_VIDEO"
         )
         echo "ok: $("$python" --version), ${package#"$scratch"/}"
