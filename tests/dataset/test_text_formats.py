@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -6,23 +8,36 @@ from evo.tools.file_interface import read_tum_trajectory_file
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handspace.dataset.associations import read_associations
+from handspace.dataset.associations import (
+    FrameFiles,
+    association_row,
+    read_associations,
+    read_tum_lists,
+)
 from handspace.dataset.calibration import calibration_yaml, read_calibration
+from handspace.dataset.documents import loads_json
 from handspace.dataset.labels import FrameLabel, LabelSpan, label_row, label_spans, read_labels
 from handspace.dataset.layout import Manifest, read_manifest
 from handspace.dataset.rows import TextFile, read_rows
 from handspace.dataset.splits import add_to_split, read_split, split_file
 from handspace.dataset.trajectory import TrajectoryWriter, read_trajectory
-from handspace.dataset.usage import read_usage
+from handspace.dataset.usage import StageUse, read_usage, usage_row
 from handspace.errors import InputError
 from samples import CAMERA, make_frames, write_sequence
 
 LENS = "fx: 70\nfy: 71\ncx: 30.5\ncy: 24.25\n"
+
+
+def read_colour_list(file):
+    return read_tum_lists(file, None)
+
+
 SAMPLES = {
+    read_colour_list: "0 rgb/0.png\n1 rgb/1.png\n",
     read_trajectory: "0 1 2 3 0 0 0 1\n1 1 2 3 0 0.6 0 0.8\n",
     read_associations: "0 rgb/0.png 0 depth/0.png\n1 rgb/1.png 1 depth/1.png\n",
     read_labels: "a 0 1 2 3 4 5\na 1 0 0 0 0 0\n",
-    read_usage: "hands 0.5 0.4\n",
+    read_usage: "tracking 0.5 0.4\ngestures 0.5\n",
     read_manifest: Manifest(up_in_world=(0, 0, 1)).to_json(),
     read_calibration: f"{LENS}k1: 0.1\nresolution: [64, 48]\nCamera.bf: 4\n",
 }
@@ -83,6 +98,10 @@ def test_rows_do_not_depend_on_how_they_were_saved(rows, gap, end, encoding):
         (read_labels, "a 2 1 2 3 4 fist", "number"),
         (read_labels, "a 2 1 2 3 4 1.5", "whole number"),
         (read_labels, "a 1 0 0 0 0 3", "another class"),
+        (read_labels, "a #N/A 0 0 0 0 3", "'#N/A'"),
+        (read_labels, "Summe 1.5 1 2 3 4 5", "total of those above"),
+        (read_usage, "0.6 0.5", "expected a stage"),
+        (read_colour_list, "2 r\ufffdal/2.png", "save it as UTF-8"),
     ],
 )
 def test_a_row_that_cannot_be_read_is_refused_by_line(parse, row, message):
@@ -142,10 +161,129 @@ def test_real_associations_use_the_colour_clock(real_data, name, start_s):
     assert all(f.colour.startswith("rgb/") and f.depth.startswith("depth/") for f in frames)
 
 
-def test_real_durations_in_place_of_times_are_not_sorted_into_nonsense(real_data):
-    file = TextFile.read(real_data / "formats" / "associations" / "nonmonotonic_realsense.txt")
-    with pytest.raises(InputError, match=":4: time goes backwards"):
-        read_associations(file)
+@pytest.mark.parametrize("step", [1, -1, 7])
+def test_real_durations_in_place_of_times_are_added_up(real_data, caplog, step):
+    path = real_data / "formats" / "associations" / "nonmonotonic_realsense.txt"
+    rows = path.read_text().splitlines()
+    frames = read_associations(text("\n".join(rows[n * step % 193] for n in range(193))))
+    assert [frame.colour for frame in frames] == [f"rgb/rgb{n:05}.png" for n in range(2, 195)]
+    steps_s = np.diff([frame.time_s for frame in frames])
+    assert steps_s == pytest.approx([float(row.split()[0]) for row in rows[1:]], abs=1e-8)
+    assert 1 / np.median(steps_s) == pytest.approx(60, abs=2)
+    assert "time since the frame before" in caplog.text
+
+
+def test_a_clock_that_steps_back_is_refused_however_the_rows_lie():
+    rows = [f"{time_s} rgb/{n}.png\n" for n, time_s in enumerate([5.0, 5.1, 5.2, 5.05, 5.15])]
+    for order in (rows, rows[::-1]):
+        with pytest.raises(InputError, match="time goes backwards"):
+            read_colour_list(text("".join(order)))
+    assert len(read_colour_list(text("".join(sorted(rows, key=lambda row: float(row[:4])))))) == 5
+
+
+def test_every_real_file_has_a_test(real_data):
+    source = Path(__file__).read_text()
+    for path in (real_data / "formats").glob("*/*"):
+        assert path.parent.name == "trajectories" or path.stem in source
+
+
+def as_lists(value):
+    return (value.times_s.tolist(), value.poses.tolist()) if hasattr(value, "poses") else value
+
+
+@pytest.mark.parametrize(
+    ("parse", "header"),
+    [
+        (read_trajectory, "timestamp tx ty tz qx qy qz qw"),
+        (read_associations, "rgb_time rgb_file depth_time depth_file"),
+        (read_colour_list, "timestamp filename"),
+        (read_labels, "sequence time x y width height class"),
+    ],
+)
+@given(
+    data=st.data(),
+    gap=st.sampled_from([" ", "\t", "   ", ",", "; "]),
+    end=st.sampled_from(["\n", "\r\n", "\r", "\n\n", " # note\n"]),
+    title=st.sampled_from(["", "\ufeff", "Monday's take\n", "# 30 fps\n"]),
+    case=st.sampled_from([str, str.upper]),
+)
+def test_a_table_that_went_through_a_spreadsheet_reads_the_same(
+    parse, header, data, gap, end, title, case
+):
+    rows = [[*row.split(), "checked"] for row in SAMPLES[parse].splitlines()]
+    names = [*case(header).split(), "note"]
+    columns = data.draw(st.permutations(range(len(names))))
+    rows = [names, *data.draw(st.permutations(rows * 2)), names]
+    lines = [gap.join(row[column] for column in columns) for row in rows]
+    content = title + end.join([*lines, gap.join(["Total", *"9" * (len(names) - 1)])])
+    found = parse(TextFile.decode(Path(), content.encode()))
+    assert as_lists(found) == as_lists(parse(text(SAMPLES[parse])))
+
+
+@pytest.mark.parametrize(
+    ("parse", "row"),
+    [
+        (read_trajectory, "#REF! 1 2 3 0 0 0 1"),
+        (read_associations, "#N/A rgb/9.png #N/A depth/9.png"),
+        (read_colour_list, ",rgb/9.png"),
+        (read_usage, "tracking #DIV/0! 0.4"),
+    ],
+)
+def test_a_first_row_with_a_lost_time_is_no_header_or_comment(parse, row):
+    with pytest.raises(InputError, match=r"^file:1: "):
+        parse(text(f"{row}\n{SAMPLES[parse]}"))
+
+
+@pytest.mark.parametrize(
+    ("parse", "rows"),
+    [
+        (read_trajectory, ["0 1 2 3 0 0 0 1", "0 1 2 4 0 0 0 1"]),
+        (read_associations, ["0 rgb/0.png 0 depth/0.png", "0 rgb/0.png 0.01 depth/1.png"]),
+        (read_labels, ["a 0 1 2 3 4 5", "a 0 20 1 5 2 5"]),
+    ],
+)
+def test_which_of_two_rows_for_one_time_comes_first_does_not_matter(parse, rows):
+    forward, backward = (as_lists(parse(text("\n".join(rows[::way])))) for way in (1, -1))
+    assert forward == backward
+    assert parse is not read_labels or forward == [FrameLabel(0, (1, 1, 24, 5), 5)]
+
+
+def test_a_sequence_may_be_called_total():
+    assert len(read_labels(text(SAMPLES[read_labels].replace("a", "total")))) == 2
+
+
+@given(st.sets(st.integers(0, 2 * 10**15), min_size=1, max_size=6), st.data())
+def test_frame_lists_and_usage_read_back(times_us, data):
+    times_s = [time_us / 1e6 for time_us in sorted(times_us)]
+    frames = [FrameFiles(t, f"rgb/{t:.6f}.png", f"depth/{t:.6f}.png") for t in times_s]
+    rows = map(association_row, data.draw(st.permutations(frames)))
+    assert read_associations(text("".join(rows))) == frames
+    uses = [StageUse("render", time_s, tuple(times_s[:n])) for n, time_s in enumerate(times_s)]
+    assert read_usage(text("".join(map(usage_row, uses)).upper()), order_matters=True) == uses
+
+
+def test_usage_that_has_lost_its_order_is_not_replayed():
+    file = text("tracking 0.2\ndropped 0.4\ndropped 0.3\ntracking 0.1\n")
+    assert len(read_usage(file)) == 4
+    with pytest.raises(InputError, match=":4: tracking goes back in time"):
+        read_usage(file, order_matters=True)
+
+
+_words = st.text('a/#*"\\,]} \né', max_size=6)
+
+
+@given(
+    st.recursive(
+        _words | st.integers() | st.none(),
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_words, inner, max_size=3),
+    ),
+    st.sampled_from(["", ' // "a', " # it's", ' /* " \n */']),
+)
+def test_json_may_have_comments_and_last_commas_but_its_strings_stay(value, comment):
+    lines = json.dumps([value], indent=1).splitlines()
+    for number, following in enumerate(lines[1:]):
+        lines[number] += "," * (following.strip()[0] in "]}") + comment
+    assert loads_json("\n".join(lines)) == [value]
 
 
 @pytest.mark.parametrize(
@@ -166,6 +304,8 @@ def test_real_durations_in_place_of_times_are_not_sorted_into_nonsense(real_data
         lambda t: t.replace("\n", "\r"),
         lambda t: "\ufeff" + t.replace("\n", "\r\n"),
         lambda t: t.replace(": ", ":\t "),
+        lambda t: re.sub(r"\n +(?=\w)", "\n\t", t, count=1),
+        lambda t: t.replace("\n", "  # note\n\n"),
     ],
 )
 def test_real_calibrations(real_data, name, fx, cy, width, k1, scale, change):
@@ -249,12 +389,16 @@ def test_no_label_is_lost_for_its_name_or_an_extra_column():
 def test_a_split_file_as_people_write_it(tmp_path):
     paths = [write_sequence(tmp_path / name, make_frames(1)) for name in ("a", "b.tgz", "c 1", "d")]
     (tmp_path / "Train_HandGesture.txt").write_text(
-        "sequence frames\nA/ 120 x\n# note\nb\nc 1\nD:\\data\\d.tgz,5\n./a\n"
+        "My split\nSequence name, frames\nA/ 120 x\n# note\nb\nc 1\n"
+        "D:\\data\\d.tgz,5\n./a\nTotal 125\n"
     )
     path = split_file(tmp_path, "train")
     assert read_split(path) == paths
     path.write_text("a\nmissing\n")
     with pytest.raises(InputError, match=r":2: .*missing"):
+        read_split(path)
+    path.write_text("sequence 1\na\n")
+    with pytest.raises(InputError, match=":1: there is no sequence"):
         read_split(path)
 
 

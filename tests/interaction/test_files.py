@@ -2,10 +2,13 @@ import json
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from handspace.errors import InputError
 from handspace.interaction.config import Config, GrabSettings, load_config
-from handspace.interaction.scene import Scene
+from handspace.interaction.models import OUR_MODELS
+from handspace.interaction.scene import MAX_SCALE, MIN_SCALE, Scene, SceneObject
 from handspace.interaction.scene_file import Autosave, read_scene, write_scene
 from interaction.staging import BOX, ONE_BOX, Stage
 
@@ -26,6 +29,39 @@ def test_version_1_opens_as_windows_saves_it(tmp_path):
     (path := tmp_path / "scene.json").write_text(VERSION_1, encoding="utf-8-sig", newline="\r\n")
     ball = replace(BOX, id=7, model="ball", position=(1, 2, 3), scale=(1, 2, 1), locked=True)
     assert read_scene(path) == Scene((ball,), 7, 3)
+
+
+def test_a_scene_as_people_type_it(tmp_path):
+    (clean := tmp_path / "clean.json").write_text(VERSION_1)
+    typed = "// my desk\n" + VERSION_1.title().replace("}]}", ", /* more\nlater */ },] # end\n}")
+    typed = typed.replace("True", "true").replace("False", "false").replace(" ", "\t")
+    (path := tmp_path / "scène 1.json").write_text(typed)
+    assert read_scene(path) == read_scene(clean)
+
+
+def test_a_scenes_model_may_lie_beside_it(tmp_path):
+    (tmp_path / "mug.obj").touch()
+    (path := tmp_path / "scene.json").write_text(VERSION_1.replace("ball", "mug.obj"))
+    assert read_scene(path).selected.model == str(tmp_path / "mug.obj")
+
+
+_objects = st.builds(
+    SceneObject,
+    id=st.integers(0, 2**53),
+    model=st.sampled_from(OUR_MODELS) | st.text().map("/gone/{}.glb".format),
+    position=st.tuples(*[st.floats(-1e7, 1e7)] * 3),
+    size_m=st.tuples(*[st.floats(1e-4, 100)] * 3),
+    scale=st.tuples(*[st.floats(MIN_SCALE, MAX_SCALE)] * 3),
+    locked=st.booleans(),
+    bouncing=st.booleans(),
+)
+
+
+@given(st.lists(_objects, max_size=3, unique_by=lambda item: item.id), st.integers(1, 10))
+def test_any_scene_reads_back(tmp_path_factory, objects, speed):
+    scene = Scene(tuple(objects), objects[-1].id if objects else None, speed)
+    write_scene(path := tmp_path_factory.getbasetemp() / "any scene.json", scene)
+    assert read_scene(path) == scene
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,27 @@ def test_an_archive_opens_with_or_without_a_top_folder(take, tmp_path, top, monk
     source.close()
 
 
+@pytest.mark.parametrize("mode", ["w", "w:gz", "w:xz"])
+@pytest.mark.parametrize("name", ["a.tgz", "a.tar"])
+def test_an_archive_that_a_browser_unpacked_or_a_mac_littered_opens(take, tmp_path, mode, name):
+    with tarfile.open(tmp_path / name, mode) as archive:
+        archive.addfile(tarfile.TarInfo("._take"))
+        archive.addfile(tarfile.TarInfo("take/._associations.txt"))
+        archive.add(take, "take")
+    assert_same_frames(read_frames(tmp_path / name), make_frames())
+
+
+@pytest.mark.parametrize("scale", [0.25, 0.5, 1.5, 2])
+def test_depth_of_another_size_keeps_its_edges_in_place_and_invents_none(take, scale):
+    def steps(scale):
+        depth = np.full((round(48 * scale), round(64 * scale)), 1000, np.uint16)
+        depth[round(12 * scale) :, round(40 * scale) :] = 3000
+        return depth
+
+    set_depth(take, steps(scale))
+    np.testing.assert_array_equal(read_frames(take)[0].depth_m, steps(1) / 1000)
+
+
 def test_an_archive_writes_nothing_and_follows_no_link(take, tmp_path):
     outside = shutil.move(take / "rgb" / "0.000000.png", tmp_path / "outside.png")
     with tarfile.open(tmp_path / "a.tgz", "w:gz") as archive:

@@ -1,16 +1,27 @@
 """Which colour and depth pictures make each frame."""
 
+import logging
 import re
+import statistics
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from handspace.dataset.pictures import PICTURE_SUFFIXES
 from handspace.dataset.rows import Row, TextFile, is_number, read_table
 from handspace.errors import InputError
 
 _MAX_PAIR_OFFSET_S = 0.02  # as in the TUM benchmark's own tools
+_SHORTEST_STEP_S = 0.002  # no RGB-D camera takes 500 pictures a second
+_TIME, _FILE = "(t|time|timestamp)", "(file|filename|name|path|image)"
+_LIST_COLUMNS = (_TIME, f"(rgb|colou?r|depth){_FILE}?|{_FILE}")
+_PAIR_COLUMNS = (
+    f"(rgb|colou?r)?{_TIME}|{_TIME}(rgb|colou?r)", f"(rgb|colou?r){_FILE}?",
+    f"depth{_TIME}|{_TIME}depth", f"depth{_FILE}?",
+)  # fmt: skip
+_DIGITS = re.compile(r"(\d+(?:\.\d+)?)")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +32,14 @@ class FrameFiles:
     depth: str | None
 
 
+_Listed = tuple[int, FrameFiles]
+"""A frame and its line."""
+
+
 def read_associations(file: TextFile, depth_first: bool = False) -> list[FrameFiles]:
     """Frames in order of time. `depth_first` settles rows whose names do not say which is which."""
     frames = []
-    for row in read_table(file):
+    for row in read_table(file, _PAIR_COLUMNS, _is_value):
         first, second = _pictures(row, "time rgb-file time depth-file")
         lean = _depth_likeness(first[1]) - _depth_likeness(second[1])
         colour, depth = (
@@ -64,20 +79,29 @@ def association_row(frame: FrameFiles) -> str:
 
 
 def _read_list(file: TextFile) -> list[FrameFiles]:
-    rows = read_table(file)
+    rows = read_table(file, _LIST_COLUMNS, _is_value)
     return _in_order(
-        file, ((r.line, FrameFiles(*_pictures(r, "time file")[0], None)) for r in rows)
+        file, [(r.line, FrameFiles(*_pictures(r, "time file")[0], None)) for r in rows]
     )
+
+
+def _is_value(field: str) -> bool:
+    """A first row that has lost its time must not pass for a header."""
+    return is_number(field) or (_is_picture(field) and bool(_DIGITS.search(field)))
+
+
+def _is_picture(field: str) -> bool:
+    return field.lower().endswith(PICTURE_SUFFIXES)
 
 
 def _pictures(row: Row, expected: str) -> list[tuple[float, str]]:
     """A name runs up to its picture suffix, so it may have spaces in it."""
     pictures, start = [], 0
     for end, field in enumerate(row.fields, 1):
-        if end - start > 1 and field.lower().endswith(PICTURE_SUFFIXES):
+        if end - start > 1 and _is_picture(field):
             if not is_number(row.fields[start]) or is_number(row.fields[start + 1]):
                 break
-            pictures.append((row.time_s(start), " ".join(row.fields[start + 1 : end])))
+            pictures.append((row.time_s(start), row.text(start + 1, end)))
             start = end
     if start != len(row.fields) or 2 * len(pictures) != len(expected.split()):
         raise row.error(f"expected `{expected}`, found {' '.join(row.fields)[:60]!r}")
@@ -90,14 +114,21 @@ def _depth_likeness(name: str) -> int:
     return 2 * name.count("depth") - bool(re.search(r"rgb(?!d)|colou?r|\.jpe?g$", name))
 
 
-def _in_order(file: TextFile, rows: Iterable[tuple[int, FrameFiles]]) -> list[FrameFiles]:
-    listed = list(rows)
+def _in_order(file: TextFile, listed: list[_Listed]) -> list[FrameFiles]:
     if not listed:
         raise InputError(file.path, "lists no frames")
-    numbers = [re.findall(r"\d+(?:\.\d+)?", frame.colour) for _, frame in listed]
-    if all(numbers) and all(float(a[-1]) < float(b[-1]) for a, b in pairwise(numbers)):
-        for (_, earlier), (line, frame) in pairwise(listed):
-            if frame.time_s < earlier.time_s:
+    numbered = _by_file_number(listed)
+    if _are_durations(given_s := [frame.time_s for _, frame in numbered]):
+        _log.warning(
+            "%s: its times are too close together to be capture times; each is read as the time"
+            " since the frame before, in the order of the files' numbers", file.path,
+        )  # fmt: skip
+        pairs = zip(numbered, accumulate(given_s), strict=True)
+        return [replace(frame, time_s=round(time_s, 9)) for (_, frame), time_s in pairs]
+    # Rows that are in order of time outvote the files' numbers.
+    if any(later.time_s < earlier.time_s for (_, earlier), (_, later) in pairwise(listed)):
+        for (_, earlier), (line, later) in pairwise(numbered):
+            if later.time_s < earlier.time_s:
                 raise InputError(
                     file.path,
                     "time goes backwards while the files' numbers rise, so the order is"
@@ -106,8 +137,32 @@ def _in_order(file: TextFile, rows: Iterable[tuple[int, FrameFiles]]) -> list[Fr
                 )
     frames: dict[float, FrameFiles] = {}
     for line, frame in listed:
-        if frames.setdefault(frame.time_s, frame).colour != frame.colour:
+        if (known := frames.setdefault(frame.time_s, frame)).colour != frame.colour:
             raise InputError(
                 file.path, f"two pictures have the time {frame.time_s}; give each its own", line
             )
+        frames[frame.time_s] = min(known, frame, key=lambda one: one.depth or "")
     return [frames[time_s] for time_s in sorted(frames)]
+
+
+def _by_file_number(listed: list[_Listed]) -> list[_Listed]:
+    """Empty unless each picture has its own name, and these differ only in their last number."""
+    by_number: dict[float, _Listed] = {}
+    stems = set()
+    for line, frame in listed:
+        *stem, number, _ = ["", "", *_DIGITS.split(frame.colour.lower())]
+        stems.add(tuple(stem))
+        if len(stems) > 1 or not number:
+            return []
+        if by_number.setdefault(float(number), (line, frame))[1] != frame:
+            return []
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def _are_durations(given_s: Sequence[float]) -> bool:
+    """Some capture scripts log how long each frame took, in place of when it was taken."""
+    if len(given_s) < 4 or given_s[0] < 0 or min(given_s[1:]) <= 0 or max(given_s) >= 1:
+        return False
+    steps_s = [later - earlier for earlier, later in pairwise(sorted(given_s))]
+    rising = all(earlier < later for earlier, later in pairwise(given_s))
+    return not rising and statistics.median(steps_s) < _SHORTEST_STEP_S

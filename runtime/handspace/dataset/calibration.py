@@ -165,7 +165,8 @@ class _Keys:
         if len(file.text) > MAX_YAML_CHARACTERS:
             raise self.error(f"is over the limit of {MAX_YAML_CHARACTERS >> 10} kB for calibration")
         # OpenCV's dialect has its own first line, and allows tabs and `key:value`.
-        text = "\n".join(file.text.replace("\xa0", " ").splitlines()).expandtabs(2)
+        indent = min(map(len, re.findall(r"^ +(?=\w)", file.text, re.M)), default=2)
+        text = file.text.replace("\xa0", " ").expandtabs(min(indent, 8))
         text = re.sub(r"^ *%YAML.*", "", text, flags=re.M | re.I)
         text = re.sub(r"^( *[\w.]+):(?=\S)", r"\1: ", text, flags=re.M)
         try:

@@ -1,23 +1,56 @@
-"""Read a small text file that a person may have edited."""
+"""Small JSON and TOML files, which a person may have edited."""
 
+import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from handspace.dataset.rows import NOT_UTF_8, TextFile
 from handspace.errors import InputError
 
-MAX_DOCUMENT_BYTES = 4_000_000
+MAX_DOCUMENT_KB = {"JSON": 4000, "TOML": 64}
+
+_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|(?://|#).*|/\*(?s:.*?)(?:\*/|\Z)")
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[]}}])")
 
 
 def read_document(path: Path, parse: Callable[[str], Any], format_name: str) -> Any:
     try:
-        if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise InputError(path, f"is over {MAX_DOCUMENT_BYTES // 10**6} MB; name another file")
-        return parse(path.read_text(encoding="utf-8-sig"))
+        if path.stat().st_size > (limit_kb := MAX_DOCUMENT_KB[format_name]) * 1000:
+            raise InputError(path, f"is over the limit of {limit_kb:,} kB; name another file")
+        file = TextFile.read(path)
     except OSError as error:
         raise InputError(path, f"cannot be read ({error.strerror}); check the path") from error
-    except UnicodeError as error:
-        raise InputError(path, "is not UTF-8 text; save it as UTF-8") from error
-    except (ValueError, RecursionError) as error:
+    if "\ufffd" in file.text:
+        raise InputError(path, NOT_UTF_8)
+    if format_name == "TOML":
+        file.lines()  # refuses long ones: a dotted key takes memory by the square of its length
+    return parse_document(file, parse, format_name)
+
+
+def parse_document(file: TextFile, parse: Callable[[str], Any], format_name: str) -> Any:
+    try:
+        return parse(file.text)
+    except RecursionError as error:
+        problem = f"is not valid {format_name} (it is nested too deeply); name another file"
+        raise InputError(file.path, problem) from error
+    except ValueError as error:
         problem = f"is not valid {format_name} ({error}); mend it, or name another file"
-        raise InputError(path, problem, getattr(error, "lineno", None)) from error
+        raise InputError(file.path, problem, getattr(error, "lineno", None)) from error
+
+
+def loads_json(text: str) -> Any:
+    """JSON as people type it, with comments and trailing commas. Keys come in lower case."""
+    text = without_comments(text)
+    if re.search(r",\s*+[]}]", text):
+        text = _LAST_COMMA.sub(r"\1", text)
+    return json.loads(text, object_pairs_hook=lambda pairs: {k.lower(): v for k, v in pairs})
+
+
+def without_comments(text: str) -> str:
+    """Every line keeps its number."""
+    if "/" not in text and "#" not in text:  # saves seconds on a skeleton data set
+        return text
+    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)

@@ -2,8 +2,9 @@
 
 import re
 import statistics
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -40,11 +41,30 @@ def read_labels(file: Path | TextFile) -> list[FrameLabel]:
     if isinstance(file, Path):
         file = TextFile.read(file)
     labels: dict[float, FrameLabel] = {}
+    names: Counter[tuple[str, ...]] = Counter()
     for row in read_table(file, _COLUMNS):
         label = _parse(row)
-        if labels.setdefault(label.time_s, label).gesture != label.gesture:
+        if (known := labels.setdefault(label.time_s, label)).gesture != label.gesture:
             raise row.error(f"time {row.fields[-6]} already has another class; keep one row")
+        if known.box != label.box:  # a row for each hand
+            labels[label.time_s] = replace(label, box=_around(known.box, label.box))
+        names[row.fields[:-6]] += 1
+    # "Total" is left out by name; in another language, it has a name that no other row has.
+    odd_last_row = len(names) == 2 and names[row.fields[:-6]] == 1
+    if odd_last_row and _is_total(label, labels.values()):
+        raise row.error("this row looks like the total of those above; remove it")
     return [labels[time_s] for time_s in sorted(labels)]
+
+
+def _around(*boxes: Box | None) -> Box:
+    xs = [edge for x, _, width, _ in filter(None, boxes) for edge in (x, x + width)]
+    ys = [edge for _, y, _, height in filter(None, boxes) for edge in (y, y + height)]
+    return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+
+
+def _is_total(last: FrameLabel, labels: Collection[FrameLabel]) -> bool:
+    others = [label for label in labels if label is not last]
+    return len(others) > 1 and last.gesture == sum(label.gesture for label in others) > 0
 
 
 def _parse(row: Row) -> FrameLabel:

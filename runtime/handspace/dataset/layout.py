@@ -5,6 +5,7 @@ import math
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
+from handspace.dataset.documents import loads_json, parse_document
 from handspace.dataset.rows import TextFile
 from handspace.errors import InputError
 
@@ -47,9 +48,9 @@ class Manifest:
 
 def read_manifest(file: TextFile) -> Manifest:
     """Unknown keys are ignored, so that a release can add some without a new version."""
+    fields = parse_document(file, loads_json, "JSON")
     try:
-        fields = json.loads(file.text)
-        if fields["version"] > MANIFEST_VERSION:
+        if int(fields["version"]) > MANIFEST_VERSION:
             raise InputError(file.path, "was written by a newer Handspace; upgrade to open it")
         origin, up = fields.get("label_origin"), fields.get("up_in_world")
         if up is not None:
@@ -61,8 +62,8 @@ def read_manifest(file: TextFile) -> Manifest:
         }
         if not all(isinstance(flag, bool) for flag in flags.values()):
             raise ValueError("expected true or false")
-        return Manifest(LabelOrigin(origin) if origin else None, up, **flags)
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        return Manifest(LabelOrigin(str(origin).strip().lower()) if origin else None, up, **flags)
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
         raise InputError(file.path, f"is damaged ({error}); mend or delete it") from None
 
 

@@ -123,10 +123,10 @@ class StoredSequence:
             raise InputError(file.path, "its times lie outside the frames'; use the frames' clock")
         return labels
 
-    def usage(self) -> list[StageUse] | None:
+    def usage(self, order_matters: bool = False) -> list[StageUse] | None:
         """Which frames each stage used, if this is the recording of a live run."""
         file = self.table(layout.USAGE)
-        return read_usage(file) if file else None
+        return read_usage(file, order_matters) if file else None
 
     def _overlaps(self, start_s: float, end_s: float) -> bool:
         return start_s <= self.frames[-1].time_s + 0.01 and end_s >= self.frames[0].time_s - 0.01

@@ -1,15 +1,15 @@
 """Skeleton data sets in their own formats: SHREC2019, Jackknife-LM and .npz."""
 
 import re
-import zipfile
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from handspace.dataset.rows import Row, TextFile, is_number, read_table
-from handspace.dataset.skeleton_files import ZIP_ERRORS, parse_json, read_members, refuse_oversize
+from handspace.dataset.skeleton_files import MAX_SET_BYTES, parse_json, read_members
 from handspace.dataset.skeleton_set import PALM_AND_TIPS_OF_21, Sample, SkeletonSet
+from handspace.dataset.zips import ARRAY_ERRORS, open_arrays
 from handspace.errors import InputError
 
 _FINGERS = ("Thumb", "Index", "Middle", "Ring", "Pinky")
@@ -50,7 +50,8 @@ def _shrec2019_sample(file: TextFile) -> Sample:
     document, tracks = parse_json(file), []
     for joint in _SHREC2019_JOINTS:
         try:
-            points = [(at["x"], at["y"], at["z"]) for at in document["paths"][joint]["strokes"]]
+            strokes = document["paths"][joint.lower()]["strokes"]
+            points = [(at["x"], at["y"], at["z"]) for at in strokes]
             tracks.append(np.array(points, np.float64).reshape(len(points), 3))
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             problem = f"needs paths.{joint}.strokes, a list of points with numbers x, y and z"
@@ -93,13 +94,11 @@ def _point(row: Row) -> list[float]:
 
 def _read_npz(path: Path) -> SkeletonSet:
     try:
-        with zipfile.ZipFile(path) as archive:
-            refuse_oversize(path, [member.file_size for member in archive.infolist()])
-        with np.load(path) as arrays:
+        with open_arrays(path, MAX_SET_BYTES) as arrays:
             xyz, offsets = arrays["xyz"].astype(np.float64), arrays["offsets"].astype(np.int64)
             joints = [str(name).lower() for name in arrays["joints"]]
             labels, people = list(arrays["label"]), list(arrays["subject"])
-    except (KeyError, ValueError, TypeError, MemoryError, *ZIP_ERRORS) as error:
+    except ARRAY_ERRORS as error:
         problem = "needs the plain arrays xyz, offsets, joints, label and subject"
         raise InputError(path, f"{problem} ({error})") from error
     if xyz.shape[1:] != (len(joints), 3):

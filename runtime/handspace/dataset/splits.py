@@ -10,7 +10,9 @@ from handspace.dataset.storage import Folder, is_sequence
 from handspace.errors import InputError
 
 Split = Literal["train", "test"]
-_HEADINGS = {"sequence", "sequences", "name", "path", "file", "folder", "seq"}
+_HEADING = re.compile(
+    r"(seq(uence)?|file|folder|directory|recording|video)s?(_?(name|path|id))?|name|path", re.I
+)
 
 
 def split_file(data_set: Path, split: Split) -> Path:
@@ -22,16 +24,26 @@ def read_split(path: Path, keep_missing: bool = False) -> list[Path]:
     """The sequences that a split file names, each once. A missing one is an error unless kept."""
     folder = Folder(path.parent)
     sequences: dict[Path, None] = {}
+    missing: list[Row] = []
     for row in read_rows(TextFile.read(path)):
         if found := _find(folder, row):
             sequences[found] = None
-        elif sequences or row.fields[0].lower().removesuffix("_name") not in _HEADINGS:
-            if not keep_missing:
-                raise row.error(f"there is no sequence {row.fields[0]!r} beside this file")
-            sequences[path.parent / row.fields[0]] = None
+        elif not sequences and _is_header(row):
+            missing.clear()  # they were its title
+        elif not row.is_summary:
+            missing.append(row)
+    for row in missing:
+        if not keep_missing:
+            raise row.error(f"there is no sequence {row.text(0, 1)!r} beside this file")
+        sequences[path.parent / row.fields[0]] = None
     if not sequences:
         raise InputError(path, "lists no sequences; give one a row")
     return list(sequences)
+
+
+def _is_header(row: Row) -> bool:
+    """`sequence 1` is a name, and `sequence frames` is not."""
+    return bool(_HEADING.fullmatch(row.fields[0])) and not re.search(r"\d", "".join(row.fields))
 
 
 def _find(folder: Folder, row: Row) -> Path | None:

@@ -1,6 +1,5 @@
 """A sequence's files, in a folder or an archive, found whatever their letter case."""
 
-import gzip
 import posixpath
 import shutil
 import tarfile
@@ -10,8 +9,9 @@ import unicodedata
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from gzip import BadGzipFile
+from lzma import LZMAError
 from pathlib import Path
-from typing import IO
 
 from tqdm import tqdm
 
@@ -25,6 +25,7 @@ MAX_ARCHIVE_ENTRIES = 1_000_000
 # Pictures are compressed already; only blank ones, stored raw, come anywhere near this.
 MAX_ARCHIVE_RATIO = 100
 _RATIO_FREE_BYTES = 512 << 20
+_FREE_ENTRIES, _LEAST_ENTRY_BYTES = 50_000, 50
 _MAX_TAR_HEADER_BYTES = 1 << 20
 _FRAME_LISTS = (*layout.ASSOCIATION_NAMES, layout.TUM_COLOUR_LIST)
 _NO_FRAME_LIST = f"is not a sequence: it has no {layout.ASSOCIATIONS} or {layout.TUM_COLOUR_LIST}"
@@ -117,39 +118,38 @@ class Archive(Storage):
         self.path = path / self._top
 
     def _unpack(self, path: Path) -> None:
-        with path.open("rb") as packed:
-            plain = path.suffix.lower() == ".tar"
-            try:
-                self._copy_entries(path, packed if plain else gzip.GzipFile(fileobj=packed))
-            except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError):
-                raise InputError(
-                    path, "is cut short, damaged or not a tar archive; copy or pack it again"
-                ) from None
+        try:
+            with tarfile.open(path, tarinfo=_BoundedHeader) as archive:
+                self._copy_entries(path, archive)
+                # gzip checks its checksum only at the very end, past tar's padding.
+                archive.fileobj.read(_MAX_TAR_HEADER_BYTES)
+        except (tarfile.TarError, BadGzipFile, LZMAError, zlib.error, EOFError, ValueError):
+            raise InputError(
+                path, "is cut short, damaged or not a tar archive; copy or pack it again"
+            ) from None
 
-    def _copy_entries(self, path: Path, stream: IO[bytes] | gzip.GzipFile) -> None:
+    def _copy_entries(self, path: Path, archive: tarfile.TarFile) -> None:
         packed_bytes = path.stat().st_size
         limit = min(MAX_ARCHIVE_BYTES, max(_RATIO_FREE_BYTES, MAX_ARCHIVE_RATIO * packed_bytes))
+        entries = min(MAX_ARCHIVE_ENTRIES, max(_FREE_ENTRIES, packed_bytes // _LEAST_ENTRY_BYTES))
         room = shutil.disk_usage(tempfile.gettempdir()).free
-        with (
-            tarfile.open(fileobj=stream, mode="r:", tarinfo=_BoundedHeader) as archive,
-            tqdm(desc="unpacking", total=packed_bytes, unit="B", unit_scale=True, delay=1,
-                 leave=False, disable=None) as progress,
-        ):  # fmt: skip
+        with tqdm(
+            desc="unpacking", total=packed_bytes, unit="B", unit_scale=True, delay=1, leave=False,
+            disable=None,
+        ) as progress:  # fmt: skip
             for count, entry in enumerate(iter(archive.next, None)):
                 end = max(entry.offset_data, self._scratch.tell()) + entry.size
-                if count >= MAX_ARCHIVE_ENTRIES or end > limit:
+                if count >= entries or end > limit:
                     raise InputError(
                         path,
-                        f"unpacks past the limit of {limit >> 20} MB or {MAX_ARCHIVE_ENTRIES}"
-                        " files; if you trust it, unpack it and open the folder",
+                        f"unpacks past the limit of {limit >> 20} MB or {entries:,} files for its"
+                        " size; if you trust it, unpack it and open the folder",
                     )
                 if end > room:
                     raise InputError(path, "is too large for the temporary folder; set TMPDIR")
                 self._keep(archive, entry)
                 archive.members.clear()  # type: ignore[attr-defined]
                 progress.update(entry.size)
-            # gzip checks its checksum only at the very end, past tar's padding.
-            stream.read(_MAX_TAR_HEADER_BYTES)
 
     def _keep(self, archive: tarfile.TarFile, entry: tarfile.TarInfo) -> None:
         name = folded(entry.name)

@@ -107,7 +107,8 @@ def read_trajectory(
                 " give one a frame, or start each row with its time",
             )
         table[:, 0] = frame_times_s
-    # Motion capture logs repeat a time now and then.
+    # Motion capture logs repeat a time now and then. The same row stays, whatever their order.
+    table = np.unique(table, axis=0)
     table = table[np.unique(table[:, 0], return_index=True)[1]]
     quaternions = table[:, 4:] / np.linalg.norm(table[:, 4:], axis=1, keepdims=True)
     return Trajectory(table[:, 0].copy(), table[:, 1:4], quaternions)

@@ -1,31 +1,47 @@
-"""Reads users' glTF, GLB and OBJ files."""
+"""Reads users' glTF, GLB and OBJ files. trimesh gets only what has passed our limits."""
 
+import base64
+import io
+import json
+import re
+import struct
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import trimesh
-from trimesh.graph import connected_component_labels
 
+from handspace.dataset.documents import parse_document
+from handspace.dataset.rows import TextFile
 from handspace.errors import InputError
-from handspace.geometry import Array, transform, unit
-from handspace.interaction.mesh import Material, Part
+from handspace.interaction.mesh import Part
+from handspace.interaction.mesh_companions import Companions, obj_text
+from handspace.interaction.mesh_parts import make_part
 
-MAX_TRIANGLES = 500_000
-MAX_TEXTURE_PX = 2048
-_CREASE_RAD = np.radians(40)
+MAX_TRIANGLES = 1_000_000
+MAX_PARTS = 20_000
+_MAX_ACCESSOR_ITEMS = 30_000_000  # animations and morph targets count too
+_GLB_HEADER = struct.Struct("<4s8xI4x")
+_GLB_CHUNK_HEADER_BYTES = 8
+_GL_TRIANGLE_STRIP = 5
 _OURS_FROM_Y_UP = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
-def read_parts(path: Path) -> list[Part]:
+def read_parts(path: Path, max_bytes: int) -> list[Part]:
+    """`max_bytes` is for the file and those that it names together."""
+    kind, companions = path.suffix.lower()[1:], Companions(path, max_bytes)
     try:
-        scene = trimesh.load_scene(path, process=False)
+        content = path.read_bytes()
+        check = _checked_obj if kind == "obj" else _checked_gltf
+        stream = io.BytesIO(check(path, content, companions))
+        scene = trimesh.load_scene(stream, kind, companions, process=False)
+        companions.raise_refusal()
         nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
         placed = [(_OURS_FROM_Y_UP @ pose, scene.geometry[mesh]) for pose, mesh in nodes]
         placed = [(p, m) for p, m in placed if isinstance(m, trimesh.Trimesh) and len(m.faces)]
-        if sum(len(mesh.faces) for _, mesh in placed) > MAX_TRIANGLES:
-            raise InputError(path, f"has over {MAX_TRIANGLES:,} triangles; simplify the model")
-        return [_part(mesh, pose) for pose, mesh in placed if np.linalg.det(pose)]
+        _refuse_too_many(path, triangles=sum(len(mesh.faces) for _, mesh in placed))
+        maps: dict[int, Any] = {}
+        return [make_part(mesh, pose, maps) for pose, mesh in placed if np.linalg.det(pose)]
     except InputError:
         raise
     except Exception as error:  # a damaged file can raise anything in trimesh
@@ -33,72 +49,72 @@ def read_parts(path: Path) -> list[Part]:
         raise InputError(path, f"cannot be read ({reason}); export it again, as GLB") from error
 
 
-def _part(mesh: Any, pose: Array) -> Part:
-    # trimesh keeps a file's own normals in its cache, and would otherwise round off every edge.
-    if "vertex_normals" not in mesh._cache:
-        mesh = _with_creases(mesh)
-    visual, count = mesh.visual, len(mesh.vertices)
-    colours, uvs, material = np.ones((count, 4)), np.zeros((count, 2)), Material()
-    if visual.kind == "texture":
-        mapped = visual.uv is not None and len(visual.uv) == count
-        uvs = np.nan_to_num(visual.uv[:, :2]) if mapped else uvs
-        tint, material = _material(visual.material, mapped)
-        colours *= tint
-        if (painted := visual.vertex_attributes.get("color")) is not None:
-            full = np.iinfo(painted.dtype).max if painted.dtype.kind == "u" else 1
-            colours[:, : painted.shape[1]] *= painted / full
-    elif visual.kind is None:
-        colours[:, :3] = 0.6
+def _refuse_too_many(path: Path, triangles: int = 0, vertices: int = 0, parts: int = 0) -> None:
+    for count, limit, things in (
+        (triangles, MAX_TRIANGLES, "triangles"),
+        (vertices, 3 * MAX_TRIANGLES, "vertices"),
+        (parts, MAX_PARTS, "parts"),
+    ):
+        if count > limit:
+            raise InputError(path, f"has over {limit:,} {things}; simplify the model")
+
+
+def _checked_obj(path: Path, content: bytes, companions: Companions) -> bytes:
+    # A first count, before any work that takes longer.
+    _refuse_too_many(path, content.count(b"\nf "), content.count(b"\nv "))
+    text = obj_text(content)
+    triangles = sum(face[0].count(" ") - 2 for face in re.finditer(r"\nf .*", text))
+    vertices = max(text.count(f"\n{key} ") for key in ("v", "vt", "vn"))
+    _refuse_too_many(path, triangles, vertices, len(set(re.findall(r"\nusemtl .*", text))))
+    return text.encode()
+
+
+def _checked_gltf(path: Path, content: bytes, companions: Companions) -> bytes:
+    own_buffers = []
+    if path.suffix.lower() == ".glb":
+        magic, length = _GLB_HEADER.unpack_from(content)
+        if magic != b"glTF":
+            raise ValueError("it does not start as a GLB does")
+        end = _GLB_HEADER.size + length
+        tree = json.loads(content[_GLB_HEADER.size : end])
+        if content[end + 4 : end + _GLB_CHUNK_HEADER_BYTES] == b"BIN\0":
+            own_buffers = [memoryview(content)[end + _GLB_CHUNK_HEADER_BYTES :]]
     else:
-        colours = visual.vertex_colors / 255
-    mirrored = np.linalg.det(pose) < 0
-    return Part(
-        positions=transform(pose, np.array(mesh.vertices)),
-        normals=unit(np.nan_to_num(mesh.vertex_normals) @ np.linalg.inv(pose[:3, :3])),
-        colours=colours,
-        uvs=np.array(uvs),
-        triangles=np.array(mesh.faces[:, ::-1] if mirrored else mesh.faces),
-        material=material,
-    )
+        file = TextFile.decode(path, content)
+        tree, content = parse_document(file, json.loads, "JSON"), file.text.encode()
+    _check_counts(path, tree)
+    uris = [buffer.get("uri") for buffer in tree.get("buffers", [])]
+    buffers = [memoryview(_linked(uri, companions)) if uri else own_buffers.pop() for uri in uris]
+    for image in tree.get("images", []):
+        if image.get("mimeType") == "image/ktx2":
+            continue  # trimesh passes over these
+        if "bufferView" in image:
+            view = tree["bufferViews"][image["bufferView"]]
+            start = view.get("byteOffset", 0)
+            companions.check_texture(bytes(buffers[view["buffer"]][start:][: view["byteLength"]]))
+        elif "base64," in (uri := image.get("uri", "")) or uri in uris:
+            companions.check_texture(_linked(uri, companions))
+    return content
 
 
-def _with_creases(mesh: Any) -> Any:
-    """Give each corner of each face a normal: the mean over the smooth region that it lies in."""
-    gentle = mesh.face_adjacency[mesh.face_adjacency_angles < _CREASE_RAD]
-    regions = connected_component_labels(gentle, len(mesh.faces))
-    _, fans = np.unique((mesh.faces * len(regions) + regions[:, None]).ravel(), return_inverse=True)
-    sums = np.zeros((len(fans), 3))
-    np.add.at(sums, fans, (mesh.face_angles[..., None] * mesh.face_normals[:, None]).reshape(-1, 3))
-    mesh = mesh.copy()
-    mesh.unmerge_vertices()
-    mesh.vertex_normals = unit(sums[fans])
-    return mesh
+def _linked(uri: str, companions: Companions) -> bytes:
+    _, inline, encoded = uri.partition("base64,")
+    return base64.b64decode(encoded) if inline else companions.buffer(uri)
 
 
-def _material(source: Any, mapped: bool) -> tuple[Array, Material]:
-    def picture(image: Any) -> Array | None:
-        if image is None or not mapped:
-            return None
-        image = image.convert("RGBA")
-        image.thumbnail((MAX_TEXTURE_PX, MAX_TEXTURE_PX))
-        return np.ascontiguousarray(np.asarray(image)[::-1])
-
-    def given(value: Any, default: Any) -> Any:
-        return default if value is None else value
-
-    if hasattr(source, "diffuse"):  # an OBJ's material
-        colour_map = picture(source.image)
-        tint = source.diffuse / 255 if colour_map is None else np.ones(4)
-        roughness = (2 / (max(source.glossiness, 0) + 2)) ** 0.25
-        return tint, Material(roughness=roughness, colour_map=colour_map)
-    cutoffs = {"MASK": given(source.alphaCutoff, 0.5), "BLEND": 0.05}
-    return given(source.baseColorFactor, np.full(4, 255)) / 255, Material(
-        metallic=given(source.metallicFactor, 1.0),
-        roughness=given(source.roughnessFactor, 1.0),
-        glow=tuple(given(source.emissiveFactor, (0.0, 0.0, 0.0))),
-        alpha_cutoff=cutoffs.get(source.alphaMode, 0.0),
-        two_sided=bool(source.doubleSided),
-        colour_map=picture(source.baseColorTexture),
-        surface_map=picture(source.metallicRoughnessTexture),
-        glow_map=picture(source.emissiveTexture),
-    )
+def _check_counts(path: Path, tree: dict[str, Any]) -> None:
+    """An accessor may state any count and store nothing, and nodes may repeat a mesh."""
+    counts = [abs(accessor["count"]) for accessor in tree.get("accessors", [])]
+    nodes, meshes = tree.get("nodes", []), [mesh["primitives"] for mesh in tree.get("meshes", [])]
+    shown = [meshes[node["mesh"]] for node in nodes if "mesh" in node]
+    for group in (meshes, shown):
+        _refuse_too_many(path, parts=max(len(nodes), sum(map(len, group))))
+    triangles = vertices = 0
+    for primitive in (primitive for mesh in shown for primitive in mesh):
+        positions = primitive["attributes"]["POSITION"]
+        corners = counts[primitive.get("indices", positions)]
+        triangles += corners if primitive.get("mode") == _GL_TRIANGLE_STRIP else corners // 3
+        vertices += counts[positions]
+    _refuse_too_many(path, triangles)
+    if max(vertices, sum(counts)) > _MAX_ACCESSOR_ITEMS:
+        raise InputError(path, f"has over {_MAX_ACCESSOR_ITEMS:,} values; simplify the model")

@@ -1,5 +1,6 @@
 """The models that objects show: ours from `assets/`, and users' own."""
 
+import os
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from handspace.geometry import Array
 from handspace.interaction.mesh import Material, Part
 
 OUR_MODELS = ("robot", "rocket", "teapot", "toadstool", "ball", "cube")
-MAX_FILE_BYTES = 64_000_000
+MAX_FILE_BYTES = 256_000_000
 _SUFFIXES = (".glb", ".gltf", ".obj")
 _THINNEST = 0.01
 _DIRECTIONS = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
@@ -30,9 +31,18 @@ class Model:
     """Its furthest vertex in each of many directions."""
 
 
+def model_named(typed: str, folder: Path) -> str:
+    """The name for `load_model` of one of our models, or of a file that may lie in `folder`."""
+    if (word := typed.strip().lower()) in OUR_MODELS:
+        return word
+    # Path.is_file would raise for a name that is too long.
+    beside = not os.path.isfile(typed) and os.path.isfile(folder / typed)  # noqa: PTH113
+    return str((folder / typed).resolve()) if beside else typed
+
+
 def load_model(name_or_path: str | Path) -> Model:
-    if name_or_path in OUR_MODELS:
-        return _our_model(name_or_path)
+    if isinstance(name_or_path, str) and (name := model_named(name_or_path, Path())) in OUR_MODELS:
+        return _our_model(name)
     path = Path(name_or_path).expanduser()
     if not path.is_file():
         raise InputError(path, f"no such file; name one, or one of {', '.join(OUR_MODELS)}")
@@ -61,11 +71,12 @@ def _our_model(name: str) -> Model:
 def _users_model(path: Path, _modified_ns: int) -> Model:
     from handspace.interaction.mesh_files import read_parts  # trimesh is slow to import
 
-    return _normalised(str(path), read_parts(path))
+    return _normalised(str(path), read_parts(path, MAX_FILE_BYTES))
 
 
 def _normalised(name: str, parts: list[Part]) -> Model:
-    points = np.concatenate([np.empty((0, 3)), *(p.positions[p.triangles.ravel()] for p in parts)])
+    used = (part.positions[np.unique(part.triangles)] for part in parts)
+    points = np.concatenate([np.empty((0, 3)), *used])
     if not (len(points) and np.isfinite(points).all() and np.ptp(points, axis=0).any()):
         raise InputError(name, "holds no usable triangles; export it again, uncompressed")
     sides, centre = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2

@@ -7,9 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from handspace.dataset.documents import read_document
+from handspace.dataset.documents import loads_json, read_document
 from handspace.errors import InputError
 from handspace.files import replacing
+from handspace.interaction.models import model_named
 from handspace.interaction.scene import (
     MAX_OBJECTS,
     MAX_SCALE,
@@ -42,14 +43,14 @@ def write_scene(path: Path, scene: Scene) -> None:
 
 
 def read_scene(path: Path) -> Scene:
-    document = read_document(path, json.loads, "JSON")
+    document = read_document(path, loads_json, "JSON")
     if not isinstance(document, dict) or not {"version", "objects"} <= document.keys():
         raise InputError(path, 'is no scene: it lacks "version" or "objects"; name another file')
     if document["version"] not in (SCENE_VERSION, str(SCENE_VERSION)):
         problem = f"has version {document['version']!r}, and this release reads {SCENE_VERSION}"
         raise InputError(path, f"{problem}; upgrade Handspace")
     try:
-        return _scene(document)
+        return _scene(document, path.parent)
     except ValueError as error:
         raise InputError(path, f"{error}; mend it, or name another file") from error
 
@@ -70,14 +71,14 @@ class Autosave:
             self._saved, self._saved_at_s = scene, time_s
 
 
-def _scene(document: dict[str, Any]) -> Scene:
+def _scene(document: dict[str, Any], folder: Path) -> Scene:
     entries = document["objects"]
     if not isinstance(entries, list) or len(entries) > MAX_OBJECTS:
         raise ValueError(f'"objects" must be a list of at most {MAX_OBJECTS}')
     objects = []
     for number, entry in enumerate(entries, start=1):
         try:
-            objects.append(_object(entry, number))
+            objects.append(_object(entry, number, folder))
         except ValueError as error:
             raise ValueError(f"object {number}: {error}") from error
     ids = [item.id for item in objects]
@@ -88,7 +89,7 @@ def _scene(document: dict[str, Any]) -> Scene:
     return Scene(tuple(objects), int(selected_id) if selected_id in ids else None, speed)
 
 
-def _object(entry: Any, number: int) -> SceneObject:
+def _object(entry: Any, number: int, folder: Path) -> SceneObject:
     if not isinstance(entry, dict):
         raise ValueError("must be in braces")
     entry = {
@@ -105,7 +106,7 @@ def _object(entry: Any, number: int) -> SceneObject:
         raise ValueError('"rotation" must be a quaternion x, y, z, w of length 1')
     return SceneObject(
         id=_whole("id", entry["id"], 0, 2**53),
-        model=entry["model"],
+        model=model_named(entry["model"], folder),
         position=_numbers(entry, "position", 3, -_MAX_COORDINATE_M, _MAX_COORDINATE_M),
         size_m=_numbers(entry, "size_m", 3, 1e-4, 100),
         rotation=rotation,
@@ -128,5 +129,5 @@ def _whole(key: str, value: Any, low: int, high: int) -> int:
 def _numbers(entry: dict[str, Any], key: str, count: int, low: float, high: float) -> Floats:
     values = entry.get(key)
     if not isinstance(values, list) or [_within(v, low, high) for v in values] != [True] * count:
-        raise ValueError(f'"{key}" must be {count} numbers from {low:g} to {high:g}')
+        raise ValueError(f'"{key}" must be {count} numbers from {low:g} to {high:g}, unquoted')
     return floats(values)

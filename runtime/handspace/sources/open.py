@@ -51,7 +51,7 @@ def read_label_spans(source: Source) -> list[LabelSpan]:
 
 
 def read_stage_uses(source: Source) -> list[StageUse]:
-    uses = source.stored.usage() if isinstance(source, SequenceSource) else None
+    uses = source.stored.usage(order_matters=True) if isinstance(source, SequenceSource) else None
     if uses is None:
         raise InputError(source.info.name, f"has no {layout.USAGE}: it was not made by `record`")
     return uses

@@ -1,13 +1,12 @@
 """A map on disk. It holds pictures, poses and links, from which all the rest is made again."""
 
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
 
+from handspace.dataset.zips import ARRAY_ERRORS, open_arrays
 from handspace.errors import InputError
 from handspace.files import replacing
 from handspace.geometry import Array, Camera
@@ -17,6 +16,7 @@ from handspace.tracking.view import IGNORED, View, contrast_pyramid
 
 VERSION = 1
 MAX_BYTES = 400 * 2**20
+_MAX_KEYFRAME_PIXELS = 1 << 20
 _IGNORED_MM = 65535
 
 
@@ -40,21 +40,17 @@ def save_map(room: RoomMap, path: Path) -> None:
         arrays[f"depth_mm_{i}"] = depth_mm.astype(np.uint16)
         arrays[f"grey_{i}"], arrays[f"rgb_{i}"] = key.grey, key.rgb
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        # Not compressed: a live run saves its map again and again, and zlib would take a core.
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def load_map(path: Path) -> RoomMap:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-                raise InputError(path, f"unpacks to over {MAX_BYTES >> 20} MB, which no map does")
-        with np.load(path, allow_pickle=False) as arrays:
+        with open_arrays(path, MAX_BYTES) as arrays:
             if (version := int(arrays["handspace_map_version"])) > VERSION:
                 raise InputError(path, f"is a map of version {version}; upgrade Handspace")
             return _read(arrays)
-    except (
-        zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, MemoryError
-    ) as error:  # fmt: skip
+    except ARRAY_ERRORS as error:
         problem = "is damaged or is not a map; make one with `handspace track --map NEW_FILE`"
         raise InputError(path, problem) from error
 
@@ -67,6 +63,7 @@ def _read(arrays: Mapping[str, Array]) -> RoomMap:
         camera = Camera(int(values[0]), int(values[1]), *values[2:].tolist())
         grey, depth_mm, rgb = (arrays[f"{name}_{i}"] for name in ("grey", "depth_mm", "rgb"))
         half = (camera.height // 2, camera.width // 2)
+        _require(grey.size <= _MAX_KEYFRAME_PIXELS)
         _require(min(half) >= 16 and half[0] % 4 == half[1] % 4 == 0 and values[2:4].min() > 1)
         _require(
             (grey.shape, depth_mm.shape, rgb.shape)

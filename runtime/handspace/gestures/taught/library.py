@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from handspace.dataset.documents import read_document
+from handspace.dataset.documents import loads_json, read_document
 from handspace.errors import HandspaceError, InputError
 from handspace.files import replacing
 from handspace.geometry import Array
@@ -81,16 +81,21 @@ def clean_name(typed: object) -> str:
 
 def file_for(folder: Path, name: str) -> Path:
     """Where that gesture is, or else where it would go."""
-    fitting = (path for path in _files(folder) if _is_named(path, name))
-    return next(fitting, folder / (name + _SUFFIX))
+    if named := [path for path in _files(folder) if _name_in(path) == name]:
+        return named[0]
+    if other := _name_in(path := folder / (name + _SUFFIX)):
+        raise InputError(path, f"holds the gesture {other}; rename the file to {other}{_SUFFIX}")
+    return path
 
 
 def is_taught(path: Path) -> bool:
     """Whether this is a taught gesture's file, or a folder of them."""
-    for file in _files(path)[:1]:
-        with file.open("rb") as opened:
-            return FORMAT.encode() in opened.read(1024)
-    return False
+    try:
+        return any(
+            _is_gesture(read_document(file, loads_json, "JSON")) for file in _files(path)[:1]
+        )
+    except InputError as error:  # a damaged one, if it is JSON, for `read_taught` to name
+        return Path(error.path).suffix.lower() == _SUFFIX
 
 
 def read_taught(path: Path | None, but: Path | None = None) -> list[TaughtGesture]:
@@ -107,8 +112,8 @@ def read_taught(path: Path | None, but: Path | None = None) -> list[TaughtGestur
 
 
 def read_gesture(path: Path) -> TaughtGesture:
-    document = read_document(path, json.loads, "JSON")
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    document = read_document(path, loads_json, "JSON")
+    if not _is_gesture(document):
         raise InputError(path, "is not a gesture from `handspace teach`; move it elsewhere")
     try:
         if int(document["version"]) > VERSION:
@@ -146,11 +151,15 @@ def _files(path: Path) -> list[Path]:
     )
 
 
-def _is_named(path: Path, name: str) -> bool:
+def _is_gesture(document: Any) -> bool:
+    return isinstance(document, dict) and str(document.get("format")).lower() == FORMAT
+
+
+def _name_in(path: Path) -> str | None:
     try:
-        return read_gesture(path).name == name
+        return read_gesture(path).name
     except InputError:  # a damaged file must not stop anyone from removing or replacing it
-        return False
+        return None
 
 
 def _gesture(document: dict[str, Any]) -> TaughtGesture:
@@ -166,7 +175,8 @@ def _gesture(document: dict[str, Any]) -> TaughtGesture:
 
 
 def _sample(example: dict[str, Any]) -> Sample:
-    sample = Sample(np.array(example["joints_m"], float), tuple(map(Side, example["sides"])))
+    sides = tuple(Side(str(side).lower()) for side in example["sides"])
+    sample = Sample(np.array(example["joints_m"], float), sides)
     frames, hands = sample.frames, len(sample.sides)
     if not frames.size:
         raise ValueError("an example is empty")
