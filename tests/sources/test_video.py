@@ -133,14 +133,19 @@ def test_a_playlist_is_refused_and_opens_no_connection(tmp_path, name, text):
         assert select.select([server], [], [], 0)[0] == []
 
 
-def test_a_photo_is_one_upright_frame(tmp_path):
+@pytest.mark.parametrize("name", ["IMG é1.JPG", "a.png", "a.webp", "a.tif"])
+@pytest.mark.parametrize(
+    ("orientation", "corner"),
+    list(enumerate(["top left", "top right", "bottom right", "bottom left"] * 2, 1)),
+)
+def test_a_photo_is_one_upright_frame(tmp_path, name, orientation, corner):
     exif = Image.Exif()
-    exif[0x0112] = 6  # to be turned clockwise
-    Image.fromarray(marked()).save(path := tmp_path / "IMG 1.JPG", exif=exif)
+    exif[0x0112] = orientation
+    Image.fromarray(marked()).save(path := tmp_path / name, exif=exif)
     (frame,) = read_frames(path)
     assert is_photo(path)
-    assert frame.rgb.shape == (64, 48, 3)
-    assert red_corner(frame.rgb) == "top right"
+    assert frame.rgb.shape == ((48, 64, 3) if orientation < 5 else (64, 48, 3))
+    assert red_corner(frame.rgb) == corner
     with pytest.raises(InputError, match="no labels"):
         read_label_spans(open_source(path))
 
@@ -177,6 +182,32 @@ def test_real_clips_have_the_frames_that_they_announce(real_data):
     for path in (videos / "strokes" / "right_01.mp4", min(videos.glob("isl/**/*.[aA][vV][iI]"))):
         source = open_source(path)
         assert sum(1 for _ in source) == source.info.frame_count > 5
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    whole = write_video(path := tmp_path / "a.avi", [0, 40], "mjpeg").read_bytes()
+    assert b"ISFT" in whole
+    path.write_bytes(whole.replace(b"Lavf", b"Caf\xe9"))
+    assert len(read_frames(path)) == 2
+
+
+def test_an_upright_phones_ten_bit_clip_with_sound_and_a_varying_rate(tmp_path):
+    with av.open(str(path := tmp_path / "IMG_0001.MOV"), "w") as container:
+        sound = container.add_stream("aac", 8000, layout="mono")
+        stream = container.add_stream("libx264", 30, width=64, height=48, pix_fmt="yuv420p10le")
+        stream.codec_context.time_base = Fraction(1, 600)
+        stream.set_display_rotation(-90)
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        container.mux([*sound.encode(silence), *sound.encode()])
+        for ticks in (0, 20, 45, 60, 120):
+            picture = av.VideoFrame.from_ndarray(marked(), "rgb24")
+            picture.pts, picture.time_base = ticks, Fraction(1, 600)
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode())
+    frames = read_frames(path)
+    assert [frame.time_s for frame in frames] == [0, 0.033333, 0.075, 0.1, 0.2]
+    assert {red_corner(frame.rgb) for frame in frames} == {"top right"}
 
 
 def test_a_heic_photo_says_what_to_do(tmp_path):

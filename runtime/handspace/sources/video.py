@@ -4,6 +4,7 @@ import struct
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -26,6 +27,8 @@ _OPEN_OPTIONS = {
     "protocol_whitelist": "file",
     "max_pixels": str(MAX_PIXELS),
 }
+# Before 19, which needs Python 3.12, PyAV raises on a title that is not UTF-8 unless told not to.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 
 
 class VideoSource:
@@ -47,9 +50,7 @@ class VideoSource:
     @contextmanager
     def _opened(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         try:
-            with av.open(
-                f"file:{self._path}", options=_OPEN_OPTIONS, metadata_errors="ignore"
-            ) as container:
+            with av.open(f"file:{self._path}", options=_OPEN_OPTIONS, **_ANY_TAGS) as container:
                 stream = container.streams.best("video")
                 if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                     raise InputError(self._path, "has no video in a codec that can be decoded")
