@@ -167,8 +167,15 @@ def test_the_mouse_selects_and_drags_in_one_undo_step():
     assert stage.scene == Scene((BOX,))
 
 
+_any_gesture = st.sampled_from(list(BY_NAME))
+_rare_turns = st.sampled_from(
+    ["lock", "unlock", "insert", "ok", "l_shape", "little_finger", "speed_10", "scale_up"]
+)
+
+
 @given(
-    st.lists(st.tuples(st.sampled_from(list(BY_NAME)), st.sampled_from([0, 1, 12])), max_size=30)
+    st.lists(st.tuples(_any_gesture | _rare_turns, st.sampled_from([0, 1, 12])), max_size=40)
+    | st.permutations([(name, 12) for name in BY_NAME])
 )
 def test_any_order_of_gestures_keeps_locks_limits_and_undo(script):
     stage = Stage()
@@ -185,8 +192,14 @@ def test_any_order_of_gestures_keeps_locks_limits_and_undo(script):
                 if item.locked and name not in ("unlock", "erase_all"):
                     assert stage.scene.find(item.id) == item
         assert all(MIN_SCALE <= s <= MAX_SCALE for item in stage.scene.objects for s in item.scale)
+        assert 1 <= stage.scene.speed <= 10
+        assert len({item.id for item in stage.scene.objects}) == len(stage.scene.objects)
         assert (stage.item is not None) == bool(stage.scene.objects)
     for version in reversed(versions[:now]):
         stage.do("l_shape")
         assert stage.scene == version
     assert stage.do("l_shape").message.is_refusal
+    for version in versions[1:]:
+        stage.do("little_finger")
+        assert stage.scene == version
+    assert stage.do("little_finger").message.is_refusal

@@ -22,8 +22,9 @@ from handspace.frame import RightEye
 from handspace.geometry import invert, make_pose
 from handspace.simulator.source import SimulatedSource
 from handspace.simulator.wearer import Wearer
-from handspace.sources import zed
+from handspace.sources import zed_sdk
 from handspace.sources.cameras import CameraOptions, is_camera, open_camera
+from handspace.sources.pose_jumps import JumpSmoother
 from samples import CAMERA, assert_same_frames, make_frames, read_frames, write_sequence
 from zed_double import HANG, Rig
 
@@ -84,7 +85,7 @@ def test_the_double_has_nothing_that_the_sdk_lacks(sdk):
 
 def test_every_remedy_is_for_a_real_code(sdk):
     newer = {"CAMERA_EXCEEDS_BANDWIDTH"} if sdk[0] == "v5.0.7" else set()
-    assert set(zed._REMEDIES) - set(sdk[1]["enums"]["ERROR_CODE"]["members"]) == newer
+    assert set(zed_sdk._REMEDIES) - set(sdk[1]["enums"]["ERROR_CODE"]["members"]) == newer
 
 
 def test_frames_outlive_the_sdks_buffers(plug_in):
@@ -273,7 +274,7 @@ def test_a_pose_jump_is_logged_and_let_in_slowly(plug_in, caplog, shift_m, turn_
 @pytest.mark.parametrize("name", ["tum_fr1_rpy_a", "hololens_walk"])
 def test_real_head_motion_is_not_taken_for_jumps(real_data, name):
     trajectory = read_trajectory(real_data / "rgbd" / name / "groundtruth.txt")
-    smoother = zed.JumpSmoother()
+    smoother = JumpSmoother()
     for time_s, pose in zip(trajectory.times_s, trajectory.poses, strict=True):
         smoother.smooth(time_s, pose)
     assert smoother.jumps == 0

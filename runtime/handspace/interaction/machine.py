@@ -1,6 +1,5 @@
 """Gestures, grabs, keys and the mouse go in; an undoable scene and a view of it come out."""
 
-import logging
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,10 +8,10 @@ from functools import cache
 import numpy as np
 
 from handspace.frame import Frame
-from handspace.geometry import Array, Pose, invert, unit, wearer_axes
+from handspace.geometry import Array, Pose, wearer_axes
 from handspace.gestures.emergency.words import EMERGENCY_WORDS
 from handspace.gestures.events import GestureEvent, Phase
-from handspace.gestures.vocabulary import GESTURES, Gesture
+from handspace.gestures.vocabulary import Gesture
 from handspace.hands.hand import HandsInFrame
 from handspace.interaction import commands, desk
 from handspace.interaction.commands import Refusal
@@ -20,21 +19,18 @@ from handspace.interaction.config import Config
 from handspace.interaction.easing import Easing, bounce_lift_m
 from handspace.interaction.grab import Grabber
 from handspace.interaction.history import History
+from handspace.interaction.lessons import Lessons
 from handspace.interaction.models import OUR_MODELS, Model, load_model
 from handspace.interaction.placement import Placement
 from handspace.interaction.scene import MAX_OBJECTS, Scene, SceneObject
-from handspace.interaction.surfaces import Patches, Supports, guess_up, survey
-from handspace.interaction.view import LESSON_S, Message, ShownObject, View
+from handspace.interaction.surfaces import Supports
+from handspace.interaction.surroundings import Surroundings
+from handspace.interaction.view import Message, ShownObject, View
 from handspace.tracking.estimate import PoseEstimate
-
-log = logging.getLogger(__name__)
 
 MESSAGE_S = 2.5
 _LATE_EVENT_S = 0.1  # an event older than this would skip most of its glide
 _GESTURE_SILENCE_S = 1.0
-# No head moves or turns further than this between two frames, plus the rate times their gap.
-_JUMP_M, _JUMP_M_PER_S = 0.1, 3.0
-_JUMP_DEG, _JUMP_DEG_PER_S = 15.0, 600.0
 
 
 class Interaction:
@@ -55,19 +51,14 @@ class Interaction:
         self._easing.follow(self.scene, 0, at_once=True)
         self._supports = Supports()
         self._grabber = Grabber(self._config.grab)
-        self._frame: Frame | None = None
-        self._pose: Pose | None = None
-        self._hand_mask: Array | None = None
-        self._gravity_up: Array | None = None
-        self._world_from_room: Array | None = None
+        self._around = Surroundings()
+        self._lessons = Lessons(self._config)
         self._time_s = 0.0
         self._gesture_until_s: dict[int, float] = {}
         self._clicks = 0
         self._clicked_id: int | None = None
         self._message: Message | None = None
         self._message_s: float | None = None
-        self._help_shown = False
-        self._lessons_began_s = 0.0
 
     @property
     def scene(self) -> Scene:
@@ -91,32 +82,33 @@ class Interaction:
     ) -> View:
         """`hands` is the newest result, which may be a few frames old. `fists` take nothing."""
         earliest_s = min(self._time_s, frame.time_s) - _LATE_EVENT_S
-        self._follow_world(frame, pose)
-        self._frame, self._pose, self._time_s = frame, pose.world_from_camera, frame.time_s
-        self._hand_mask = hands.mask if hands else None
-        if self._pose is not None:
-            self._level_room(self._pose, pose.up_in_world)
-            if self._needs_first_object:
-                self._add_first_object()
+        around, self._time_s = self._around, frame.time_s
+        if pose.map_correction is not None:
+            self._correct_map(pose.map_correction, frame.time_s)
+        if (jump := around.jump_to(frame, pose)) is not None:
+            self._grabber.shift_world(lambda _: jump, frame.time_s)
+        around.see(frame, pose, hands.mask if hands else None)
+        if around.pose is not None and self._needs_first_object:
+            self._add_first_object()
         for event in events:
             self._on_gesture(event, float(np.clip(event.time_s, earliest_s, frame.time_s)))
         for desk_input in inputs:
             self._on_desk_input(desk_input, frame)
         self._on_hands(hands, frame, fists)
-        if self._pose is not None and frame.depth_m is not None:
-            self._supports.update(self.scene, self._up, frame.time_s, self._survey)
+        if around.pose is not None and frame.depth_m is not None:
+            self._supports.update(self.scene, around.up, frame.time_s, around.survey)
         return self._view(forming)
 
     def run(self, command: str) -> None:
         """Carry out one of `commands.COMMANDS`, as a key would."""
         if command not in commands.COMMANDS:
             raise ValueError(f"{command!r} is not one of {', '.join(commands.COMMANDS)}")
-        if self._help_shown and command != "toggle_help":
-            self._skip_to_lesson(command)
+        if command != "toggle_help":
+            self._lessons.skip_to(command, self._time_s)
         self._grabber.let_go()
         with self._refusals_shown():
-            pose = self._known_pose() if command in commands.STEPS else np.eye(4)
-            self._execute(command, wearer_axes(pose, self._gravity_up), self._time_s)
+            pose = self._around.known_pose() if command in commands.STEPS else np.eye(4)
+            self._execute(command, wearer_axes(pose, self._around.gravity_up), self._time_s)
 
     def edit(self, scene: Scene) -> None:
         """Replace the scene, as one undo step."""
@@ -125,23 +117,6 @@ class Interaction:
 
     def say(self, text: str, is_refusal: bool = False) -> None:
         self._message, self._message_s = Message(text, is_refusal), None
-
-    @property
-    def _up(self) -> Array:
-        return (
-            np.array([0, -1.0, 0])
-            if self._world_from_room is None
-            else -self._world_from_room[:, 1]
-        )
-
-    def _known_pose(self) -> Pose:
-        if self._pose is None:
-            raise Refusal("Not while tracking is lost")
-        return self._pose
-
-    def _survey(self) -> Patches:
-        assert self._frame is not None
-        return survey(self._frame, self._known_pose(), self._hand_mask)
 
     @contextmanager
     def _refusals_shown(self) -> Iterator[None]:
@@ -156,29 +131,6 @@ class Interaction:
         self._history.commit(scene, step)
         self._easing.follow(self.scene, time_s, at_once)
 
-    def _follow_world(self, frame: Frame, pose: PoseEstimate) -> None:
-        before = self._pose
-        if (correction := pose.map_correction) is not None:
-            self._correct_map(correction, frame.time_s)
-            before = None if before is None else correction(before[:3, 3]) @ before
-        if before is None or pose.world_from_camera is None:
-            return
-        elapsed_s = abs(frame.time_s - self._time_s)
-        shift_m = np.linalg.norm(pose.world_from_camera[:3, 3] - before[:3, 3])
-        jump = pose.world_from_camera @ invert(before)
-        turn_deg = np.degrees(np.arccos(np.clip(np.trace(jump) / 2 - 1, -1, 1)))
-        if (
-            shift_m > _JUMP_M + _JUMP_M_PER_S * elapsed_s
-            or turn_deg > _JUMP_DEG + _JUMP_DEG_PER_S * elapsed_s
-        ):
-            log.warning(
-                "the pose jumped %.2f m and %.0f degrees at frame %d",
-                shift_m,
-                turn_deg,
-                frame.index,
-            )
-            self._grabber.shift_world(lambda _: jump, frame.time_s)
-
     def _correct_map(self, correction: Callable[[Array], Pose], time_s: float) -> None:
         @cache
         def corrected(item: SceneObject) -> SceneObject:
@@ -189,25 +141,15 @@ class Interaction:
         self._supports.correct(correction)
         self._grabber.shift_world(correction, time_s)
 
-    def _level_room(self, world_from_camera: Pose, gravity_up: Array | None) -> None:
-        if self._world_from_room is None:
-            up = guess_up(self._survey(), world_from_camera) if gravity_up is None else gravity_up
-            self._world_from_room = wearer_axes(world_from_camera, up)
-        if gravity_up is not None:
-            self._gravity_up = gravity_up
-            if unit(gravity_up) @ self._up < 1 - 1e-6:
-                self._world_from_room = wearer_axes(self._world_from_room, gravity_up)
-
     def _placement(self) -> Placement:
-        pose, scene = self._known_pose(), self.scene
-        assert self._frame is not None
+        around, pose, scene = self._around, self._around.known_pose(), self.scene
         if len(scene.objects) >= MAX_OBJECTS:
             raise Refusal(f"A scene holds at most {MAX_OBJECTS} objects")
         if self._models:
             model = self._models[len(scene.objects) % len(self._models)]
         else:
             model = load_model(OUR_MODELS[len(scene.objects) % len(OUR_MODELS)])
-        return Placement(model, scene, self._survey(), self._frame.camera, pose, self._up)
+        return Placement(model, scene, around.survey(), around.frame.camera, pose, around.up)
 
     def _add_first_object(self) -> None:
         self._needs_first_object = False
@@ -240,7 +182,7 @@ class Interaction:
     ) -> None:
         scene = self.scene
         if command == "toggle_help":
-            self._help_shown, self._lessons_began_s = not self._help_shown, time_s
+            self._lessons.toggle(time_s)
         elif command in ("undo", "redo"):
             if not (self._history.undo() if command == "undo" else self._history.redo()):
                 raise Refusal(f"There is nothing to {command}")
@@ -252,11 +194,6 @@ class Interaction:
         self._commit(scene, time_s, step)
         self.say(commands.label(command))
 
-    def _skip_to_lesson(self, command: str) -> None:
-        bound = [self._config.command_for(gesture) for gesture in GESTURES]
-        if command in bound:
-            self._lessons_began_s = self._time_s - bound.index(command) * LESSON_S - 1e-3
-
     def _on_desk_input(self, desk_input: desk.DeskInput, frame: Frame) -> None:
         if isinstance(desk_input, str):
             self.run(desk_input)
@@ -264,22 +201,22 @@ class Interaction:
         self._grabber.let_go()
         with self._refusals_shown():
             if isinstance(desk_input, desk.Click):
-                item = desk.clicked(desk_input, self.scene, frame.camera, self._known_pose())
+                item = desk.clicked(desk_input, self.scene, frame.camera, self._around.known_pose())
                 self._clicks, self._clicked_id = self._clicks + 1, item.id if item else None
             elif (item := self.scene.find(self._clicked_id)) is not None:
                 item = commands.unlocked(item)
-                item = desk.dragged(desk_input, item, frame.camera, self._known_pose())
+                item = desk.dragged(desk_input, item, frame.camera, self._around.known_pose())
             if item is not None:
                 step = ("click", self._clicks)
                 self._commit(self.scene.with_object(item), frame.time_s, step, at_once=True)
 
     def _on_hands(self, hands: HandsInFrame | None, frame: Frame, fists: Collection[int]) -> None:
-        time_s, grabber = frame.time_s, self._grabber
-        eye = np.zeros(3) if self._pose is None else self._pose[:3, 3]
-        grabber.see(None if self._pose is None else hands, time_s, eye, frame.faces_user, fists)
+        time_s, grabber, pose = frame.time_s, self._grabber, self._around.pose
+        eye = np.zeros(3) if pose is None else pose[:3, 3]
+        grabber.see(None if pose is None else hands, time_s, eye, frame.faces_user, fists)
         self._gesture_until_s = {i: s for i, s in self._gesture_until_s.items() if s > time_s}
-        may_start = self._pose is not None and not self._gesture_until_s
-        if (item := grabber.step(self.scene, time_s, eye, self._up, may_start)) is not None:
+        may_start = pose is not None and not self._gesture_until_s
+        if (item := grabber.step(self.scene, time_s, eye, self._around.up, may_start)) is not None:
             step = ("grab", grabber.serial)
             self._commit(self.scene.with_object(item), time_s, step, at_once=True)
             with self._refusals_shown():
@@ -288,28 +225,27 @@ class Interaction:
     def _view(self, forming: tuple[Gesture, float] | None) -> View:
         if self._message_s is None:
             self._message_s = self._time_s
-        lesson, elapsed_s = divmod(self._time_s - self._lessons_began_s, LESSON_S)
         view = View(
             speed=self.scene.speed,
             selected=self.scene.selected,
             message=self._message if self._time_s - self._message_s < MESSAGE_S else None,
             forming=forming,
-            help_shown=self._help_shown,
-            lesson=(GESTURES[int(lesson) % len(GESTURES)], elapsed_s) if self._help_shown else None,
+            help_shown=self._lessons.shown,
+            lesson=self._lessons.at(self._time_s),
             config=self._config,
         )
-        if self._pose is None or self._world_from_room is None:
+        if self._around.pose is None or self._around.world_from_room is None:
             return view
         return replace(
             view,
             objects=tuple(self._shown(*eased) for eased in self._easing.at(self._time_s)),
-            world_from_room=self._world_from_room,
+            world_from_room=self._around.world_from_room,
             heading=self._easing.heading(self.scene.selected_id, self._time_s),
             cursors=self._grabber.cursors,
         )
 
     def _shown(self, item: SceneObject, bounce: float) -> ShownObject:
-        up = self._up
+        up = self._around.up
         gap_m = self._supports.gap_m(item, up)
         if bounce and item.id != self._grabber.held_id:
             lift_m = bounce * bounce_lift_m(self._time_s, 2 * item.reach_m(up), gap_m or 0)

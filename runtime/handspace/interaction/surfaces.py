@@ -55,16 +55,6 @@ def survey(frame: Frame, world_from_camera: Pose, hand_mask: Array | None) -> Pa
     )
 
 
-def guess_up(patches: Patches, world_from_camera: Pose) -> Array:
-    """For want of gravity: the way that a table or floor in view faces, or else the camera's up."""
-    camera_up = -world_from_camera[:3, 1]
-    normals = patches.normals[patches.normals @ camera_up > np.cos(np.radians(70))]
-    agree = normals @ normals.T > np.cos(np.radians(12))
-    if not len(normals) or agree.sum(axis=1).max() < max(0.08 * len(patches.points), 20):
-        return camera_up
-    return unit(normals[agree[agree.sum(axis=1).argmax()]].mean(axis=0))
-
-
 def across(vectors: Array, up: Array) -> Array:
     """The level part of vectors."""
     return vectors - np.multiply.outer(vectors @ up, up)

@@ -1,67 +1,23 @@
 """A ZED camera, SVO file or network stream, through the ZED SDK."""
 
-import importlib
-import logging
-import re
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from handspace.dataset.pictures import MILLIMETRES, depth_to_metres, depth_to_units
-from handspace.errors import InputError, SetupError
+from handspace.errors import InputError
 from handspace.frame import NEAREST_DEPTH_M, Frame, RightEye, SourceInfo
-from handspace.geometry import Array, Camera, Pose, make_pose
+from handspace.geometry import Array, Camera
 from handspace.sources.live import CameraAway, LiveCamera
 from handspace.sources.options import CameraOptions
-from handspace.sources.pose_jumps import JumpSmoother
 from handspace.sources.timeline import Timeline
+from handspace.sources.zed_sdk import Reports, explained, import_sdk
+from handspace.sources.zed_tracking import ZedTracker
 
-OLDEST_SDK = (5, 0, 5)
 _RESOLUTIONS = {"2k": "HD2K", "1080p": "HD1080", "720p": "HD720", "vga": "VGA"}
 _MAX_REPEATED_POSITIONS = 30
-_REPLUG = "unplug the camera and plug it straight into a USB 3 port, turning the USB-C plug over"
-_NO_GPU = "the ZED SDK needs an NVIDIA GPU; use zed-usb, which does not"
-_REMEDIES = {
-    "CAMERA_NOT_DETECTED": _REPLUG,
-    "CAMERA_DETECTION_ISSUE": _REPLUG,
-    "CAMERA_REBOOTING": _REPLUG,
-    "CAMERA_FAILED_TO_SETUP": _REPLUG,
-    "LOW_USB_BANDWIDTH": _REPLUG,
-    "CAMERA_EXCEEDS_BANDWIDTH": "choose a smaller size or a lower rate",
-    "SENSORS_NOT_AVAILABLE": _REPLUG,
-    "CANNOT_START_CAMERA_STREAM": "close the program that is using the camera",
-    "NO_GPU_COMPATIBLE": _NO_GPU,
-    "NO_GPU_DETECTED": _NO_GPU,
-    "NOT_ENOUGH_GPU_MEMORY": "close other programs that use the GPU, or choose a smaller size",
-    "NVIDIA_DRIVER_OUT_OF_DATE": "update the NVIDIA driver",
-    "CALIBRATION_FILE_NOT_AVAILABLE": "run ZED Explorer once while online, to fetch it",
-    "INVALID_SVO_FILE": "the file is damaged or not an SVO; copy it again",
-}
-_log = logging.getLogger(__name__)
-
-
-def import_sdk() -> Any:
-    """`pyzed.sl`, or a SetupError that says how to get it."""
-    try:
-        sl = importlib.import_module("pyzed.sl")
-    except (ImportError, ValueError, OSError) as error:  # ValueError: built for another NumPy
-        raise SetupError(
-            f"the ZED SDK's Python API does not load ({' '.join(str(error).split())}); install the"
-            " SDK and run its get_python_api.py in this environment (pyzed from pip is something"
-            " else), or use zed-usb"
-        ) from None
-    version = sl.Camera.get_sdk_version()
-    if tuple(map(int, re.findall(r"\d+", version)[:3])) < OLDEST_SDK:
-        oldest = ".".join(map(str, OLDEST_SDK))
-        raise SetupError(f"ZED SDK {version} is too old; install {oldest} or later")
-    return sl
-
-
-def _explained(code: Any) -> str:
-    return f"{code.name}; {_REMEDIES.get(code.name, 'run the ZED Diagnostic tool of the SDK')}"
 
 
 class ZedSource(LiveCamera):
@@ -80,7 +36,7 @@ class ZedSource(LiveCamera):
             raise InputError(svo, "no such file")
         self._sl = sl = import_sdk()
         self._name, self._is_svo, self._right_eye = str(svo or "zed"), bool(svo), options.right_eye
-        self._warned: set[str] = set()
+        self._reports = Reports(self._name)
         parameters = self._init_parameters(options)
         # Never through `parameters.input`: that is a copy, and the live camera would open.
         if svo:
@@ -91,8 +47,8 @@ class ZedSource(LiveCamera):
             parameters.set_from_serial_number(serial)
         self._zed = sl.Camera()
         try:
-            self._check(self._zed.open(parameters))
-            self._start_tracking()
+            self._reports.check(self._zed.open(parameters))
+            self._tracker = ZedTracker(sl, self._zed, self._reports)
             self._describe()
         except BaseException:
             self.close()
@@ -101,13 +57,13 @@ class ZedSource(LiveCamera):
         self._runtime.enable_fill_mode = False
         self._runtime.confidence_threshold = 95
         self._runtime.texture_confidence_threshold = 100
-        self._picture, self._depth, self._pose = sl.Mat(), sl.Mat(), sl.Pose()
-        self._timeline, self._smoother = Timeline(self.info.fps), JumpSmoother()
+        self._picture, self._depth = sl.Mat(), sl.Mat()
+        self._timeline = Timeline(self.info.fps)
         self._svo_position, self._repeats = -1, 0
 
     @property
     def pose_jumps(self) -> int:
-        return self._smoother.jumps
+        return self._tracker.smoother.jumps
 
     def _init_parameters(self, options: CameraOptions) -> Any:
         sl = self._sl
@@ -127,40 +83,6 @@ class ZedSource(LiveCamera):
         parameters.svo_real_time_mode = False
         parameters.sdk_verbose = 0  # it would print among our results
         return parameters
-
-    def _check(self, code: Any) -> None:
-        if code.value > 0:
-            raise SetupError(f"{self._name}: {_explained(code)}")
-        if code.value < 0:
-            self._warn_once(code.name)
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            _log.warning("%s: the ZED SDK reports %s", self._name, message)
-
-    def _start_tracking(self, with_imu: bool = True) -> None:
-        sl = self._sl
-        parameters = sl.PositionalTrackingParameters()
-        parameters.enable_area_memory = True
-        parameters.enable_pose_smoothing = False  # JumpSmoother also covers large corrections
-        parameters.set_floor_as_origin = False
-        parameters.set_gravity_as_origin = with_imu
-        parameters.enable_imu_fusion = with_imu
-        if not with_imu:
-            parameters.mode = sl.POSITIONAL_TRACKING_MODE.GEN_1
-        self._with_imu = with_imu
-        self._up_in_world: Array | None = None
-        code = self._zed.enable_positional_tracking(parameters)
-        if with_imu and code.name in ("SENSORS_DATA_REQUIRED", "MOTION_SENSORS_REQUIRED"):
-            self._track_without_imu(code)
-        else:
-            self._check(code)
-
-    def _track_without_imu(self, code: Any) -> None:
-        self._warn_once(f"{code.name}; tracking goes on without the IMU")
-        self._zed.disable_positional_tracking()
-        self._start_tracking(with_imu=False)
 
     def _describe(self) -> None:
         configuration = self._zed.get_camera_information().camera_configuration
@@ -186,11 +108,11 @@ class ZedSource(LiveCamera):
         if code.name == "END_OF_SVOFILE_REACHED":
             raise EOFError
         if code.name in ("CAMERA_REBOOTING", "CAMERA_NOT_DETECTED"):
-            raise CameraAway(_explained(code))
-        if code.name == "SENSORS_DATA_REQUIRED" and self._with_imu:
-            self._track_without_imu(code)
+            raise CameraAway(explained(code))
+        if code.name == "SENSORS_DATA_REQUIRED" and self._tracker.with_imu:
+            self._tracker.go_without_imu(code)
         else:
-            self._check(code)
+            self._reports.check(code)
         if self._is_svo and not self._svo_moved_on():
             return None
         rgb = None if code.name == "CORRUPTED_FRAME" else self._retrieve_picture(sl.VIEW.LEFT)
@@ -200,10 +122,11 @@ class ZedSource(LiveCamera):
         stamp_ns = self._zed.get_timestamp(sl.TIME_REFERENCE.IMAGE).get_nanoseconds()
         time_s = self._timeline.time_s(stamp_ns / 1e9 if stamp_ns else None)
         depth_m, too_close = self._retrieve_depth(sl.MEASURE.DEPTH)
-        pose = self._retrieve_pose(time_s)
+        pose = self._tracker.pose(time_s)
+        self.status = self._tracker.status
         return Frame(
             index, time_s, self.info.camera, rgb, depth_m,
-            world_from_camera=pose, up_in_world=self._up_in_world, too_close=too_close,
+            world_from_camera=pose, up_in_world=self._tracker.up_in_world, too_close=too_close,
             right_eye=self._retrieve_right_eye() if self._right_eye else None,
         )  # fmt: skip
 
@@ -219,7 +142,7 @@ class ZedSource(LiveCamera):
     def _retrieve(self, retrieve: Any, mat: Any, what: Any) -> Array | None:
         """A view of the SDK's buffer, good until the next call."""
         if (code := retrieve(mat, what, self._sl.MEM.CPU, self._size)).value > 0:
-            self._warn_once(f"{code.name} for {what.name}")
+            self._reports.warn_once(f"{code.name} for {what.name}")
             return None
         data, camera = mat.get_data(), self.info.camera
         if data.shape[:2] == (camera.height, camera.width):
@@ -248,23 +171,6 @@ class ZedSource(LiveCamera):
         if too_close is not None:
             depth_m[too_close] = NEAREST_DEPTH_M
         return RightEye(self._baseline_m, rgb, depth_m)
-
-    def _retrieve_pose(self, time_s: float) -> Pose | None:
-        sl = self._sl
-        state = self._zed.get_position(self._pose, sl.REFERENCE_FRAME.WORLD)
-        position = self._pose.get_translation(sl.Translation()).get()
-        quaternion = self._pose.get_orientation(sl.Orientation()).get()
-        sound = np.isfinite(position).all() and abs(np.linalg.norm(quaternion) - 1) < 0.01
-        if not (state.name == "OK" and self._pose.valid and sound):
-            self.status = f"tracking lost ({state.name if state.name != 'OK' else 'invalid pose'})"
-            return None
-        self.status = ""
-        if self._with_imu and self._up_in_world is None:
-            # The world is level only if the IMU answers: a mini can open without it.
-            sensors = self._zed.get_sensors_data(sl.SensorsData(), sl.TIME_REFERENCE.IMAGE)
-            self._up_in_world = np.array([0.0, -1.0, 0.0]) if sensors.value == 0 else None
-        pose = make_pose(Rotation.from_quat(quaternion).as_matrix(), position)
-        return self._smoother.smooth(time_s, pose)
 
     def _release(self) -> None:
         self._zed.close()
