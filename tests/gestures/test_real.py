@@ -1,10 +1,11 @@
 import json
 
+import onnx
 import pytest
 
 from handspace.errors import InputError
-from handspace.gestures.classifier import SHIPPED_MODEL, ShapeClassifier
-from handspace.gestures.forms import STANDARD_FORMS
+from handspace.gestures.classifier import METADATA_KEY, SHIPPED_MODEL, ShapeClassifier
+from handspace.gestures.forms import STANDARD_FORMS, forms_to_json
 
 
 def detect(handspace, *arguments):
@@ -50,3 +51,20 @@ def test_a_cut_model_is_refused(tmp_path, kept_bytes):
     (path := tmp_path / "cut.onnx").write_bytes(SHIPPED_MODEL.read_bytes()[:kept_bytes])
     with pytest.raises(InputError, match=r"cut\.onnx: is not a whole model"):
         ShapeClassifier(path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"shapes": ["fist", "other"]},
+        {"forms": [forms_to_json(STANDARD_FORMS)[0] | {"hands": []}]},
+        {"forms": [forms_to_json(STANDARD_FORMS)[0] | {"kind": "apart"}]},
+    ],
+)
+def test_a_model_whose_card_does_not_fit_is_refused_when_it_is_opened(tmp_path, change):
+    model = onnx.load(SHIPPED_MODEL)
+    card = json.loads(model.metadata_props[0].value) | change
+    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(card)})
+    onnx.save(model, tmp_path / "changed.onnx")
+    with pytest.raises(InputError, match="is not a whole model"):
+        ShapeClassifier(tmp_path / "changed.onnx")

@@ -7,7 +7,7 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.gestures.events import Phase
-from handspace.gestures.taught.lesson import sample_of
+from handspace.gestures.taught.lesson import Glimpse, sample_of
 from handspace.gestures.taught.library import TaughtGesture
 from handspace.hands.hand import WRIST, Hand, Side
 from handspace.simulator.body import UP_IN_WORLD, Body, Style, outward, zed_mini
@@ -52,7 +52,7 @@ def glimpses(performer, fps=30, noise_m=0.0005):
                 )
             )  # fmt: skip
         frame = Frame(index, time_s, CAMERA, _NO_PICTURE)
-        seen.append((frame, PoseEstimate(time_s, head, UP_IN_WORLD), tuple(hands)))
+        seen.append(Glimpse(frame, PoseEstimate(time_s, head, UP_IN_WORLD), tuple(hands)))
     return seen
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handspace.errors import HandspaceError, InputError
-from handspace.gestures.taught.lesson import Expected, sample_of, takes
+from handspace.gestures.taught.lesson import Expected, Glimpse, sample_of, takes
 from handspace.gestures.taught.library import clean_name, read_gesture, read_taught, write_gesture
 from taught.acted import Actor, glimpses, take, taught
 
@@ -46,13 +46,13 @@ def test_a_cameras_stream_is_split_where_the_hand_leaves():
 def test_frozen_empty_one_frame_and_nan_takes_get_a_clear_answer():
     footage = take("caret", 0)
     frame, pose, (hand,) = footage[60]
-    frozen = [(replace(frame, time_s=i / 30), pose, (hand,)) for i in range(30)]
+    frozen = [Glimpse(replace(frame, time_s=i / 30), pose, (hand,)) for i in range(30)]
     for motionless in (frozen, frozen[:1]):
         assert len(sample_of(motionless, "clip").frames) == 1
         with pytest.raises(InputError, match="does not move"):
             sample_of(motionless, "clip", Expected(still=False))
     broken = replace(hand, joints_in_world_m=np.full((21, 3), np.nan))
-    for handless in ([], footage[:3], [(frame, pose, (broken,))]):
+    for handless in ([], footage[:3], [Glimpse(frame, pose, (broken,))]):
         with pytest.raises(InputError, match="no hand"):
             sample_of(handless, "clip")
     with pytest.raises(InputError, match="two hands"):

@@ -1,6 +1,5 @@
 """The ONNX classifier that names a hand's shape and says whether its palm faces the camera."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +10,17 @@ from handspace.errors import InputError
 from handspace.files import MODELS
 from handspace.geometry import Array
 from handspace.gestures.forms import Form, forms_from_json
+from handspace.gestures.model_files import NEWER, read_card, refusing_damage
 from handspace.hands.hand import FINGERS, MIDDLE, PALM, WRIST
-from handspace.inference import MODEL_ERRORS, open_session
+from handspace.inference import open_session
 
 SHIPPED_MODEL = MODELS / "hand_shapes.onnx"
 FORMAT_VERSION = 1
 METADATA_KEY = "handspace"
 MIRROR = np.array([-1.0, 1.0])
 FEATURE_COUNT = 1152
+OUTLINE, WAY_UP = slice(-2), slice(-2, None)
+"""The columns of `describe`."""
 
 _NO_FEATURES = np.zeros((1, FEATURE_COUNT), np.float32)
 _DOUBT = 0.04  # neither cue is ever so sure that the other cannot outvote it
@@ -55,15 +57,14 @@ def describe(pixels: Array) -> Array:
 class ShapeClassifier:
     def __init__(self, path: Path | None = None) -> None:
         path = path or SHIPPED_MODEL
-        try:
+        with refusing_damage(path, "handspace train"):
             self._session = open_session(path.read_bytes())
-            card = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+            card = read_card(self._session, METADATA_KEY)
             if card["version"] > FORMAT_VERSION:
-                raise InputError(path, "was made by a newer Handspace; upgrade to use it")
+                raise InputError(path, NEWER)
             self.shape_names: list[str] = card["shapes"]
             self.forms: tuple[Form, ...] = forms_from_json(card["forms"])
-        except (*MODEL_ERRORS, KeyError, TypeError, ValueError) as error:
-            raise InputError(path, "is not a whole model from `handspace train`") from error
+            self.classify(np.zeros((21, 2)), looks_right=0.5, features=None)
 
     def classify(self, pixels: Array, looks_right: float, features: Array | None) -> Posture:
         """A palm and the other hand's back have one outline: the side and the skin decide."""

@@ -11,6 +11,8 @@ from typing import Any
 
 from handspace.gestures.vocabulary import BY_NUMBER, GESTURES, Direction, Gesture, Kind, Shape
 
+_HAND_COUNTS = {Kind.STROKE: (1,), Kind.APART: (2,), Kind.TOGETHER: (2,), Kind.SIGN: (1, 2)}
+
 
 class View(StrEnum):
     """The side of the hand that the camera must see."""
@@ -27,6 +29,10 @@ class Form:
     """For each hand, the shapes that will do."""
     view: View
     thumb: Direction | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.hands) not in _HAND_COUNTS[self.gesture.kind]:
+            raise ValueError(f"{self.gesture.name} cannot be made with {len(self.hands)} hands")
 
 
 def _form(gesture: Gesture) -> Form:
@@ -64,7 +70,7 @@ def forms_from_json(rows: Iterable[dict[str, Any]]) -> tuple[Form, ...]:
                 kind=Kind(row["kind"]),
                 direction=row["direction"] and Direction[row["direction"]],
             ),
-            tuple(map(tuple, row["hands"])),
+            tuple(tuple(map(str, shapes)) for shapes in row["hands"]),
             View(row["view"]),
             row["thumb"] and Direction[row["thumb"]],
         )

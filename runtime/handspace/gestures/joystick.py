@@ -10,18 +10,32 @@ from handspace.gestures.events import REPEAT_AFTER_S, REPEAT_EVERY_S, Phase
 from handspace.gestures.forms import Form
 from handspace.gestures.spotted import Change, Now, Spotted
 from handspace.gestures.vocabulary import Gesture, Kind
-from handspace.gestures.watch import Watch
+from handspace.gestures.watch import Place, Watch
 
 FIRING_M = 0.056
 """A little under 6 cm, which makes up for the smoothing's lag."""
 _REARMING_M = 0.03
 _RESTING_M_S = 0.08
 _DOMINANCE = 1.25
+"""How much further a stroke goes along its own axis than along any other."""
 _EACH_HAND_M = 0.012
 _UNMEASURED_DEPTH_TRUST = 0.6
-_LEAVING_S = 0.2
+_LEAVING_S, _LEAVING_M_S = 0.2, 0.3
 _LATE_SHAPE_S = 0.25
-_ENTERING_S = 0.35
+_NEAR_CENTRE = 0.6
+"""Of the way to firing."""
+
+# A hand that is found, or takes its shape, on the move.
+_FIRST_SPEED_S = 0.09
+_ENTERING_S, _NEWCOMER_S = 0.35, 1.0
+_STEADY_SHAPE_S, _STEADY_M_S = 0.15, 0.45
+_SLOWING_S, _SLOWING_SHARE = 0.25, 0.9
+
+# Kinds of stillness: for how many seconds, and within how many metres.
+_SETTLED = (0.12, 0.12 * _RESTING_M_S)
+_PARKED = (1.0, 0.006)
+_GIVEN_UP = (0.3, 0.012)
+_HELD_OUT = (REPEAT_AFTER_S, 0.012)
 
 
 class Joystick:
@@ -37,7 +51,10 @@ class Joystick:
         """From 0 at the centre to 1 where it fires."""
         self.heading_for: Gesture | None = None
         self._formed_s = now.time_s
-        self._armed = False
+        self._armed = self._settling = False
+        self._axes = now.world_from_wearer
+        self._origins: list[Place] = []
+        self._repeat_s = math.inf
         self._trail: list[tuple[float, Array]] = []
         self._pushed: Array | None = None
         """The direction of the last stroke, until the hand is back."""
@@ -54,7 +71,7 @@ class Joystick:
 
     @property
     def is_at_centre(self) -> bool:
-        return self._armed and self._pushed is None and self.progress < 0.6
+        return self._armed and self._pushed is None and self.progress < _NEAR_CENTRE
 
     def step(self, now: Now, may_fire: bool) -> list[Change]:
         if not self._armed:
@@ -67,8 +84,8 @@ class Joystick:
         if self._pushed is not None:
             return self._follow_push(now, float(offset @ self._pushed))
         # After a return, or a centre set on the move, the next place of rest is the true centre.
-        settled = self._settling and self._is_still(0.12, 0.12 * _RESTING_M_S)
-        if settled or self._is_still(1.0, 0.006) or not may_fire:
+        settled = self._settling and self._is_still(*_SETTLED)
+        if settled or self._is_still(*_PARKED) or not may_fire:
             self._centre(now)
             return []
         return self._try_firing(now, offset)
@@ -82,16 +99,16 @@ class Joystick:
 
     def _has_arrived(self, now: Now) -> bool:
         """Bringing a hand into view, or to where it will begin, is no stroke."""
-        if min(w.place.time_s - w.first_seen_s for w in self.watches) < 0.09:
+        if min(w.place.time_s - w.first_seen_s for w in self.watches) < _FIRST_SPEED_S:
             return False
         if all(w.speed_m_s < _RESTING_M_S for w in self.watches):
             return True
         # Otherwise the shape was formed, or the hand was only found, in mid-stroke.
         (watch, *others) = self.watches
-        slowing = watch.speed_m_s < 0.9 * watch.moved_m(0.25) / 0.25
+        slowing = watch.speed_m_s < _SLOWING_SHARE * watch.moved_m(_SLOWING_S) / _SLOWING_S
         age_s = now.time_s - watch.first_seen_s
-        entering = age_s < 1.0 and not watch.was_in_view(age_s + _ENTERING_S, now.camera)
-        steady = now.time_s - self._formed_s > 0.15 and watch.speed_m_s < 0.45
+        entering = age_s < _NEWCOMER_S and not watch.was_in_view(age_s + _ENTERING_S, now.camera)
+        steady = now.time_s - self._formed_s > _STEADY_SHAPE_S and watch.speed_m_s < _STEADY_M_S
         return steady and not (others or slowing or entering)
 
     def _centre(self, now: Now) -> None:
@@ -133,11 +150,11 @@ class Joystick:
             or reach_m < _DOMINANCE * abs(offset[second])
             or not self._is_meant(push)
         ):
-            if self._is_still(0.3, 0.012):
+            if self._is_still(*_GIVEN_UP):
                 self._centre(now)
             return []
         for watch in self.watches:
-            if watch.speed_m_s > 0.3 and not watch.stays_in_view(_LEAVING_S, now.camera):
+            if watch.speed_m_s > _LEAVING_M_S and not watch.stays_in_view(_LEAVING_S, now.camera):
                 return []  # being taken out of view, unless it stops first
         self._pushed, self._repeat_s, self._settling = push, math.inf, False
         self.stroke = Spotted(gesture, *self._outward_span(), self._axes)
@@ -172,10 +189,10 @@ class Joystick:
             self._pushed, self._settling = None, True
             return changes
         assert self.stroke is not None
-        if not self._is_still(REPEAT_AFTER_S, 0.012) or reach_m < 0.8 * FIRING_M:
+        if not self._is_still(*_HELD_OUT) or reach_m < 0.8 * FIRING_M:
             self._repeat_s = math.inf
             return []
-        self._trail.pop()
+        self._trail.pop()  # a long hold adds nothing to the stroke's span
         if self._repeat_s == math.inf:
             self._repeat_s = now.time_s
         if now.time_s < self._repeat_s - 1e-6:

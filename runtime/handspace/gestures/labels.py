@@ -28,7 +28,7 @@ class LabelPlayer:
         self._waiting = deque(enumerate(spans, start=1))
         self._axes = np.eye(3)
         self._time_s = 0.0
-        self._ending: list[tuple[int, LabelSpan]] = []
+        self._running: tuple[int, LabelSpan] | None = None
 
     def step(
         self,
@@ -38,18 +38,18 @@ class LabelPlayer:
         busy_hands: Collection[int] = (),
     ) -> list[GestureEvent]:
         self._time_s = frame.time_s
-        events = self.finish() if self._ending and self._ending[0][1].end_s < frame.time_s else []
+        events = self.finish() if self._running and self._running[1].end_s < frame.time_s else []
         while self._waiting and self._waiting[0][1].start_s <= frame.time_s:
             events += self.finish()
             if pose.world_from_camera is not None:
                 self._axes = wearer_axes(pose.world_from_camera, pose.up_in_world)
-            self._ending = [self._waiting.popleft()]
-            events.append(self._event(Phase.FIRED, *self._ending[0]))
+            self._running = self._waiting.popleft()
+            events.append(self._event(Phase.FIRED, *self._running))
         return events
 
     def finish(self) -> list[GestureEvent]:
-        ending, self._ending = self._ending, []
-        return [self._event(Phase.ENDED, *each) for each in ending]
+        running, self._running = self._running, None
+        return [self._event(Phase.ENDED, *running)] if running else []
 
     def _event(self, phase: Phase, serial: int, span: LabelSpan) -> GestureEvent:
         gesture, end_s = BY_NUMBER[span.gesture], min(span.end_s, self._time_s)

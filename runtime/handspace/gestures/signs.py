@@ -11,7 +11,8 @@ from handspace.gestures.spotted import Change, Now, Spotted
 from handspace.gestures.vocabulary import Gesture, Kind
 from handspace.gestures.watch import Watch, fit
 
-SHOWN, _HIDDEN = 0.6, 0.3
+_SHOWN, _HIDDEN = 0.6, 0.3
+"""The fit at which a showing begins, and that at which it ends."""
 _BLINK_S = 0.25
 _CHANGE_S = 0.13
 _SPENT_S = 0.45
@@ -19,7 +20,9 @@ _STILL_M_S = 0.15
 _RISING_M_S = 0.2
 # A shape is recognised a little before it is fully formed, and until a little after.
 _FORMING_S, _RELAXING_S = 0.05, 0.11
-_POINTING_HOLD_S = 1.0
+_POINTING_HOLD_S, _POINTING_GRACE_S = 1.0, 0.2
+_NEWCOMER_S, _LONGEST_WAIT_S = 0.2, 0.8
+"""For a second hand that may be about to join in."""
 _POINTING_CANCELLED_M = 0.03
 
 Shown = tuple[Form, tuple[Watch, ...]]
@@ -46,7 +49,7 @@ def shown_sign(forms: Sequence[Form], watches: Sequence[Watch]) -> Shown | None:
             for form in forms
             if len(form.hands) == count and form.gesture.kind is Kind.SIGN
         ]
-        if readings and (best := max(readings, key=lambda reading: reading[0]))[0] > SHOWN:
+        if readings and (best := max(readings, key=lambda reading: reading[0]))[0] > _SHOWN:
             _, form, hands = best
             other = _other_hand(forms, hands, watches)
             return None if other and other.is_raised_beside(hands[0]) else (form, hands)
@@ -63,7 +66,7 @@ def _other_hand(
     for form in forms:
         for slot in (0, 1) if len(form.hands) == 2 else ():
             # The hand that all of 6 to 10 share waits for any partner, and others for their own.
-            if mine.fit(form, slot, View.ANY) > SHOWN and (
+            if mine.fit(form, slot, View.ANY) > _SHOWN and (
                 other.fit(form, 1 - slot, View.ANY) > _HIDDEN
                 or (slot == 0 and form.view is View.PALM)
             ):
@@ -90,8 +93,7 @@ class SignSpotter:
         changes, showing = [], self._showing
         shown = shown_sign(self._forms, now.watches)
         if showing is not None:
-            kept = self._keeps(showing, shown, now)
-            if kept:
+            if self._keeps(showing, shown, now):
                 showing.seen_s = now.time_s
             elif shown or now.time_s - showing.seen_s > _BLINK_S:
                 changes = self.release()
@@ -130,7 +132,9 @@ class SignSpotter:
             # Toward a webcam this is also how a stroke begins.
             hold_s = _POINTING_HOLD_S
             moved_m = watches[0].moved_m(min(now.time_s - showing.since_s, hold_s))
-            showing.cancelled = showing.held_s > 0.2 and moved_m > _POINTING_CANCELLED_M
+            showing.cancelled = (
+                showing.held_s > _POINTING_GRACE_S and moved_m > _POINTING_CANCELLED_M
+            )
         if any(watch.speed_m_s > _STILL_M_S for watch in watches):
             showing.held_s = max(showing.held_s - 2 * step_s, 0.0)
         else:
@@ -147,10 +151,13 @@ class SignSpotter:
 
     def _awaits_other_hand(self, showing: _Showing, now: Now) -> bool:
         """Raising two hands for 8 must not fire 5 or 3 on the way."""
-        if len(showing.watches) == 2 or showing.held_s > showing.form.gesture.hold_s + 0.8:
+        if (
+            len(showing.watches) == 2
+            or showing.held_s > showing.form.gesture.hold_s + _LONGEST_WAIT_S
+        ):
             return False
         return any(
-            watch.speed_m_s > _RISING_M_S or now.time_s - watch.first_seen_s < 0.2
+            watch.speed_m_s > _RISING_M_S or now.time_s - watch.first_seen_s < _NEWCOMER_S
             for watch in now.watches
             if watch not in showing.watches
         )

@@ -18,8 +18,15 @@ from handspace.gestures.watch import Watch
 from handspace.hands.hand import WRIST, Hand
 from handspace.tracking.estimate import PoseEstimate
 
-ARMS_REACH_M = 0.85
+_ARMS_REACH_M = 0.85
 _FORGET_S = 0.5
+_JUST_STARTED_S = 0.2
+
+
+def is_the_wearers(hand: Hand, frame: Frame) -> bool:
+    """Without depth, a bystander's hand cannot be told by its distance."""
+    near = frame.depth_m is None or math.hypot(*hand.joints_in_camera_m[WRIST]) <= _ARMS_REACH_M
+    return near and bool(np.isfinite(hand.joints_in_world_m).all())
 
 
 class GestureSpotter:
@@ -79,15 +86,14 @@ class GestureSpotter:
         }
         watches = []
         for hand in sorted(hands, key=lambda hand: hand.track_id):
-            has_depth = frame.depth_m is not None
-            if has_depth and math.hypot(*hand.joints_in_camera_m[WRIST]) > ARMS_REACH_M:
+            if not is_the_wearers(hand, frame):
                 continue
             watches.append(self._watches.setdefault(hand.track_id, Watch(time_s)))
             posture = self._classifier.classify(
                 hand.landmarks[:, :2], hand.looks_right, hand.features
             )
             watches[-1].update(hand, posture, time_s, self._world_from_camera, down_in_camera)
-        just_started = time_s - self._first_s < 0.2
+        just_started = time_s - self._first_s < _JUST_STARTED_S
         return Now(time_s, frame.camera, axes, tuple(watches), frame.faces_user, just_started)
 
     def _events(self, changes: list[Change]) -> list[GestureEvent]:
@@ -98,8 +104,13 @@ class GestureSpotter:
             serial = self._serials.pop(spotted) if phase is Phase.ENDED else self._serials[spotted]
             events.append(
                 GestureEvent(
-                    serial, phase, spotted.gesture, self._time_s, float(spotted.start_s),
-                    float(spotted.end_s), spotted.world_from_wearer,
+                    serial,
+                    phase,
+                    spotted.gesture,
+                    self._time_s,
+                    float(spotted.start_s),
+                    float(spotted.end_s),
+                    spotted.world_from_wearer,
                 )
-            )  # fmt: skip
+            )
         return events

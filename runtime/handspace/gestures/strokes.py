@@ -15,6 +15,8 @@ _BLINK_S = 0.15
 """A shape may vanish for this long, in blur or a misreading, without losing its centre."""
 _UNSEEN_S = 0.4  # also out on a stroke, where a new centre would make the return a command
 _RETURN_S = 1.2
+_FORMING_FROM = 0.35
+_BOTH_FITS = 1.1
 
 
 class StrokeSpotter:
@@ -34,7 +36,7 @@ class StrokeSpotter:
     @property
     def forming(self) -> tuple[Gesture, float] | None:
         for joystick in self._joysticks:
-            if joystick.heading_for and joystick.progress > 0.35:
+            if joystick.heading_for and joystick.progress > _FORMING_FROM:
                 return joystick.heading_for, joystick.progress
         return None
 
@@ -44,12 +46,10 @@ class StrokeSpotter:
             self._stroke_s = now.time_s
         for joystick in list(self._joysticks):
             seen = all(watch in now.watches for watch in joystick.watches)
-            gripped = seen and _keeps_grip(joystick.forms[0], joystick.watches, now)
-            if gripped:
+            patience_s = _BLINK_S if seen and not joystick.stroke else _UNSEEN_S
+            if seen and _keeps_grip(joystick.forms[0], joystick.watches, now):
                 joystick.gripped_s = now.time_s
-            elif now.time_s - joystick.gripped_s > (
-                _BLINK_S if seen and not joystick.stroke else _UNSEEN_S
-            ):
+            elif now.time_s - joystick.gripped_s > patience_s:
                 changes += joystick.release()
                 self._joysticks.remove(joystick)
         self._start_new(now)
@@ -86,7 +86,7 @@ def _keeps_grip(form: Form, watches: Sequence[Watch], now: Now) -> bool:
     fits = [
         max(watch.fit(form, slot, form.view) for slot in range(len(watches))) for watch in watches
     ]
-    return sum(fits) > 1.1
+    return sum(fits) > _BOTH_FITS
 
 
 def _grip(form: Form, watches: Sequence[Watch], now: Now) -> float:

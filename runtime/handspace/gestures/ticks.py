@@ -2,6 +2,9 @@
 
 import math
 
+_EARLY_SHARE = 0.08
+"""A frame this early still counts, or jitter would skip one tick and repeat the next."""
+
 
 class Ticks:
     def __init__(self, period_s: float) -> None:
@@ -13,7 +16,6 @@ class Ticks:
         """How many ticks this frame stands for: none if frames come fast, several after a gap."""
         if self._first_s is None:
             self._first_s = time_s
-        # A frame that is a little early still counts, or jitter would skip one and repeat the next.
-        count = math.floor((time_s - self._first_s) / self._period_s + 0.08) + 1
+        count = math.floor((time_s - self._first_s) / self._period_s + _EARLY_SHARE) + 1
         due, self._count = max(count - self._count, 0), max(count, self._count)
         return due

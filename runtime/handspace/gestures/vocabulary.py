@@ -73,11 +73,10 @@ def _stroke(number: int, name: str, shape: Shape, direction: Direction) -> Gestu
 
 def _scales(number: int, stem: str, axis: Direction | None, how: str) -> tuple[Gesture, ...]:
     shapes = (Shape.FIST if axis is None else Shape.OPEN,) * 2
-    return tuple(
-        Gesture(number + i, name, kind, shapes, axis, name, how.format(kind))
-        for i, (name, kind) in enumerate(
-            [(f"{stem}_up", Kind.APART), (f"{stem}_down", Kind.TOGETHER)]
-        )
+    up, down = f"{stem}_up", f"{stem}_down"
+    return (
+        Gesture(number, up, Kind.APART, shapes, axis, up, how.format("apart")),
+        Gesture(number + 1, down, Kind.TOGETHER, shapes, axis, down, how.format("together")),
     )
 
 

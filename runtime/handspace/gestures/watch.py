@@ -13,14 +13,20 @@ from handspace.gestures.classifier import Posture
 from handspace.gestures.forms import Form, View
 from handspace.hands.hand import INDEX, MIDDLE, PALM, THUMB, WRIST, Hand, palm_size
 
+_UNMEASURED_DEPTH_DOUBT = 0.6
+"""The share of motion along the line of sight that a hand's speed then leaves out."""
+_HISTORY_S = 1.2
 _STEADYING_S = 0.05
 _SPEED_WINDOW_S = 0.12
 _GLANCE_S = 0.065
+_NECK_STEADYING_S = 0.1
+_LOWER_PALMS, _HANGING_PALMS = 1.3, 0.5
+_NEGLIGIBLE_CHANCE = 0.05
 _NECK_IN_CAMERA_M = np.array([0.0, 0.07, -0.11])
 _WALKING_M_S = (0.1, 0.2)
 _THUMB_CONE = np.cos(np.radians([55, 40]))
 # Strokes come from the wrist as well as the arm, so the finger counts beside its knuckles.
-_POINTER = [INDEX[0], MIDDLE[0], INDEX[1], INDEX[3]]
+POINTER = [INDEX[0], MIDDLE[0], INDEX[1], INDEX[3]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +42,18 @@ class Place:
 
 
 class Watch:
+    """Has a hand, and so a place, from its first `update` on."""
+
+    hand: Hand
+    ray: Array
+    """From the camera toward the hand, in the world."""
+    speed_m_s: float
+
     def __init__(self, time_s: float) -> None:
         self.first_seen_s = time_s
         self.places: deque[Place] = deque()
         self.posture = Posture({}, 0.0)
+        self._thumb_down = 0.0
         self._neck_velocity = np.zeros(3)
         self._pointer: Array = np.zeros(3)
         self._neck: Array = np.zeros(3)
@@ -52,24 +66,23 @@ class Watch:
         self, hand: Hand, posture: Posture, time_s: float, world_from_camera: Pose, down: Array
     ) -> None:
         """`down` is the wearer's, in the camera's axes."""
-        pointer = hand.joints_in_world_m[_POINTER].mean(axis=0)
+        pointer = hand.joints_in_world_m[POINTER].mean(axis=0)
         neck = world_from_camera[:3, 3] + world_from_camera[:3, :3] @ _NECK_IN_CAMERA_M
         if not hand.distance_measured and not world_from_camera[:3, 3].any():
             neck = np.zeros(3)  # only the camera's rotation is known
         if self.places:
             step_s = max(time_s - self.place.time_s, 1e-3)
-            travel = self.place.travel_m + self._own(
-                pointer - self._pointer, neck - self._neck, step_s
-            )
+            own_step = self._own(pointer - self._pointer, neck - self._neck, step_s)
+            travel = self.place.travel_m + own_step
             self.posture = _blend(self.posture, posture, 1 - math.exp(-step_s / _STEADYING_S))
         else:
             travel, self.posture = np.zeros(3), posture
         self.hand, self._pointer, self._neck = hand, pointer, neck
         self._thumb_down = float(unit(_thumb_in_picture(hand)) @ unit(down[:2]))
-        in_camera = hand.joints_in_camera_m[_POINTER].mean(axis=0)
+        in_camera = hand.joints_in_camera_m[POINTER].mean(axis=0)
         palm = hand.joints_in_world_m[list(PALM)].mean(axis=0)
         self.places.append(Place(time_s, travel, in_camera, palm, travel + palm - pointer))
-        while time_s - self.places[0].time_s > 1.2:
+        while time_s - self.places[0].time_s > _HISTORY_S:
             self.places.popleft()
         self.ray = world_from_camera[:3, :3] @ unit(in_camera)
         self.speed_m_s = self.moved_m(_SPEED_WINDOW_S) / _SPEED_WINDOW_S
@@ -84,7 +97,7 @@ class Watch:
         before = self.ago(seconds)
         step = self.place.travel_m - before.travel_m
         if not self.hand.distance_measured:
-            step = step - 0.6 * self.ray * (step @ self.ray)
+            step = step - _UNMEASURED_DEPTH_DOUBT * self.ray * (step @ self.ray)
         elapsed_s = self.place.time_s - before.time_s
         return math.hypot(*step) * seconds / elapsed_s if elapsed_s else 0.0
 
@@ -117,12 +130,12 @@ class Watch:
         """Held up at the other hand's height, not hanging or resting below it."""
         mine, theirs = self.hand.landmarks, other.hand.landmarks
         below = (mine[MIDDLE[0], 1] - theirs[MIDDLE[0], 1]) / palm_size(theirs)
-        hanging = mine[MIDDLE[0], 1] - mine[WRIST, 1] > 0.5 * palm_size(mine)
-        return bool(below < 1.3 and not hanging)
+        hanging = mine[MIDDLE[0], 1] - mine[WRIST, 1] > _HANGING_PALMS * palm_size(mine)
+        return bool(below < _LOWER_PALMS and not hanging)
 
     def fit(self, form: Form, slot: int, view: View) -> float:
         chance = sum(self.posture.shapes.get(shape, 0.0) for shape in form.hands[slot])
-        if chance < 0.05:
+        if chance < _NEGLIGIBLE_CHANCE:
             return 0.0
         if view is not View.ANY:
             chance *= self.posture.palm if view is View.PALM else 1 - self.posture.palm
@@ -132,7 +145,7 @@ class Watch:
 
     def _own(self, hand_step: Array, neck_step: Array, step_s: float) -> Array:
         """A walker carries their hands; someone who leans may or may not."""
-        share = 1 - math.exp(-step_s / 0.1)
+        share = 1 - math.exp(-step_s / _NECK_STEADYING_S)
         self._neck_velocity += share * (neck_step / step_s - self._neck_velocity)
         followed = (hand_step @ neck_step) / (neck_step @ neck_step + 1e-12)
         walking = np.interp(math.hypot(*self._neck_velocity), _WALKING_M_S, (0, 1))

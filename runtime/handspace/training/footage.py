@@ -19,7 +19,11 @@ def glimpses(source: Source, recognition: Recognition) -> Generator[Glimpse, Non
             # Spotters look only at whether there is depth, so a pixel stands for each picture.
             depth_m = None if frame.depth_m is None else frame.depth_m[:1, :1].copy()
             bare = Frame(
-                frame.index, frame.time_s, frame.camera, frame.rgb[:1, :1].copy(), depth_m,
+                frame.index,
+                frame.time_s,
+                frame.camera,
+                frame.rgb[:1, :1].copy(),
+                depth_m,
                 faces_user=frame.faces_user,
-            )  # fmt: skip
-            yield bare, replace(pose, map_correction=None), hands
+            )
+            yield Glimpse(bare, replace(pose, map_correction=None), hands)

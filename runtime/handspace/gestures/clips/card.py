@@ -10,6 +10,7 @@ CLIP_FRAMES = 16
 CROP_PX_RANGE = (32, 256)
 METADATA_KEY = "handspace.clips"
 VERSION = 1
+_MOST_FPS = 1000
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,18 @@ class Card:
         if fields.pop("version") > VERSION:
             raise ValueError("it needs a newer Handspace")
         card = cls(**fields)
-        count, rows = len(card.classes), card.transitions
-        if not (
-            card.classes[:1] == [NO_GESTURE]
-            and set(card.classes[1:]) <= set(BY_NUMBER)
-            and 0 < card.fps <= 1000
-            and card.stride in range(1, CLIP_FRAMES + 1)
-            and (rows is None or [len(row) * (min(row) > 0) for row in rows] == [count] * count)
-        ):
+        if not card._is_in_range():
             raise ValueError("its settings are out of range")
         return card
+
+    def _is_in_range(self) -> bool:
+        count, rows = len(self.classes), self.transitions
+        return (
+            self.classes[:1] == [NO_GESTURE]
+            and set(self.classes[1:]) <= set(BY_NUMBER)
+            and CROP_PX_RANGE[0] <= self.crop_px <= CROP_PX_RANGE[1]
+            and 0 < self.fps <= _MOST_FPS
+            and 1 <= self.stride <= CLIP_FRAMES
+            and (rows is None or [len(row) for row in rows] == [count] * count)
+            and all(0 < chance <= 1 for row in rows or () for chance in row)
+        )

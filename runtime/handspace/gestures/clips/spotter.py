@@ -85,6 +85,6 @@ def open_clip_spotter(path: Path, device: Device) -> ClipSpotter | None:
         ]
         if ports != [("clips", 1, *card.clip_shape), ("chances", 1, len(card.classes))]:
             raise ValueError("its network does not fit its settings")
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise InputError(path, f"cannot be used ({error}); train it again") from error
     return ClipSpotter(session, card)

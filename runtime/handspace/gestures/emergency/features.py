@@ -11,6 +11,8 @@ from handspace.gestures.classifier import MIRROR, describe
 from handspace.gestures.emergency.looks import Look
 from handspace.hands.hand import PALM, palm_size
 
+SUMMARY_LENGTH = 4929
+"""Of all groups of `summarise` together."""
 _CELLS, _CELL_PX, _DIRECTIONS = 6, 10, 9
 _PATCH_PALMS = 4.2
 _LEAST_PRESENCE = 0.15

@@ -28,7 +28,6 @@ class SeenHand:
     landmarks: Array
     """21 x 3, in the grey picture's pixels."""
     presence: float
-    rightness: float
     features: Array
     """The landmark network's image features: a row as seen, and a row as in a mirror."""
 
@@ -47,9 +46,8 @@ class Looker:
 
     def look(self, rgb: Array) -> Look:
         size = np.array(rgb.shape[1::-1]) * _LONG_SIDE_PX / max(rgb.shape[:2])
-        grey = cv2.cvtColor(
-            shrink(rgb, *np.maximum(size.round(), 1).astype(int)), cv2.COLOR_RGB2GRAY
-        )
+        small = shrink(rgb, *np.maximum(size.round(), 1).astype(int))
+        grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
         tinted = cv2.LUT(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), _SKIN_TONES)
         palms = self._networks.find_palms(tinted, _WEAK_PALM)[:MAX_HANDS]
         crops = [palm.crop for palm in palms if palm is palms[0] or palm.score > _SECOND_PALM]
@@ -77,6 +75,5 @@ class Looker:
         return SeenHand(
             np.average([plain.landmarks, turned_back], axis=0, weights=weights),
             (plain.presence + mirrored.presence) / 2,
-            (plain.rightness + 1 - mirrored.rightness) / 2,
             np.array([plain.features, mirrored.features]),
         )

@@ -18,7 +18,9 @@ def warnings_about(
 
 
 def _with_itself(new: TaughtGesture) -> Iterator[str]:
-    for i, sample in enumerate(new.samples if len(new.samples) > 1 else ()):
+    if len(new.samples) == 1:
+        return
+    for i, sample in enumerate(new.samples):
         rest = replace(new, samples=new.samples[:i] + new.samples[i + 1 :])
         if Matcher([rest]).find(sample) is None:
             yield "has examples that are not alike; if that is a slip, teach it again with --force"
@@ -40,9 +42,15 @@ def _with_built_in(new: TaughtGesture, fired: Sequence[Gesture]) -> Iterator[str
     signs = [gesture.name for gesture in fired if gesture.kind is Kind.SIGN]
     strokes = [gesture.name for gesture in fired if gesture.kind is not Kind.SIGN]
     straight = is_straight(new.samples[0])
-    for name in signs if new.still else strokes[:1] * straight:
+    if new.still:
+        wholes, parts = signs, []
+    elif straight:
+        wholes, parts = strokes[:1], signs
+    else:
+        wholes, parts = [], signs + strokes
+    for name in wholes:
         yield f"collides with the built-in {name}, and fires in its place"
-    if not new.still and (parts := dict.fromkeys(signs + strokes * (not straight))):
-        yield f"collides in part with {', '.join(parts)}: these fire first, and are taken back"
+    if names := ", ".join(dict.fromkeys(parts)):
+        yield f"collides in part with {names}: these fire first, and are taken back"
     if straight and not strokes:
         yield "is one straight movement, which hands at work often make; a corner would be safer"

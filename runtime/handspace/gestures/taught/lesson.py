@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,13 +24,25 @@ _SHORTEST_TAKE_S = 0.5
 _PASSAGE_S = 1.5
 """Raising a hand into view, or lowering it, takes no longer."""
 _EDGE = 0.25
+"""The share of the picture, at each side, in which a hand is coming or going."""
 _UNSEEN_S = 0.15
 """A hand that is missed for less at a clip's start or end was there all the same."""
 _TOGETHER_SHARE = 0.6
 _RESTING_BELOW_M = 0.15
+_FIDGET_SHARE, _TAKING_PART_SHARE = 0.15, 0.35
+"""Of the largest motion in a take."""
 
-Glimpse = tuple[Frame, PoseEstimate, tuple[Hand, ...]]
-"""What a spotter is given for one frame."""
+
+class Glimpse(NamedTuple):
+    """What a spotter is given for one frame."""
+
+    frame: Frame
+    pose: PoseEstimate
+    hands: tuple[Hand, ...]
+
+    @property
+    def time_s(self) -> float:
+        return self.frame.time_s
 
 
 @dataclass(frozen=True)
@@ -67,10 +80,11 @@ def takes(glimpses: Iterable[Glimpse]) -> Iterator[list[Glimpse]]:
     take: list[Glimpse] = []
     seen_s: list[float] = []
     for glimpse in glimpses:
-        time_s = glimpse[0].time_s
-        seen_s += [time_s] * bool(glimpse[2])
+        time_s = glimpse.time_s
+        if glimpse.hands:
+            seen_s.append(time_s)
         if not seen_s:
-            take = [earlier for earlier in take if time_s - earlier[0].time_s < _BETWEEN_TAKES_S]
+            take = [earlier for earlier in take if time_s - earlier.time_s < _BETWEEN_TAKES_S]
         take.append(glimpse)
         if seen_s and (
             time_s - seen_s[-1] > _BETWEEN_TAKES_S or time_s - seen_s[0] > LONGEST_TAKE_S
@@ -129,9 +143,9 @@ def _gesture_in(trail: Trail, take: Sequence[Glimpse], still: bool | None) -> Sa
 
 def _crosses_edge(take: Sequence[Glimpse], trail: Trail, time_s: float) -> bool:
     """Whether the hands came into view, or left it, then. A take may begin or end with them."""
-    if not take[0][0].time_s + _UNSEEN_S < time_s < take[-1][0].time_s - _UNSEEN_S:
+    if not take[0].time_s + _UNSEEN_S < time_s < take[-1].time_s - _UNSEEN_S:
         return False
-    frame, _, hands = next(glimpse for glimpse in take if glimpse[0].time_s == time_s)
+    frame, _, hands = next(glimpse for glimpse in take if glimpse.time_s == time_s)
     size = (frame.camera.width, frame.camera.height)
     return any(np.abs(hand.pixels[MIDDLE[0]] / size - 0.5).max() > 0.5 - _EDGE for hand in hands)
 
@@ -150,7 +164,7 @@ def _without_passage(stops: list[Stop], edge_s: float) -> list[Stop]:
 def _active_part(trail: Trail, stops: list[Stop]) -> tuple[Stop, Stop]:
     """Without the fidgeting before and after it."""
     extents_m = np.array([trail.motion(a, b).extent_m for a, b in pairwise(stops)])
-    active = np.flatnonzero(extents_m >= 0.15 * extents_m.max())
+    active = np.flatnonzero(extents_m >= _FIDGET_SHARE * extents_m.max())
     return stops[active[0]], stops[active[-1] + 1]
 
 
@@ -158,7 +172,7 @@ def _both_take_part(sample: Sample) -> bool:
     """And not one, with the other lying in view below it."""
     left, right = (Sample(half, sample.sides) for half in np.split(sample.frames, 2, axis=1))
     if len(sample.frames) > 1:
-        return min(left.extent_m, right.extent_m) > 0.35 * sample.extent_m
+        return min(left.extent_m, right.extent_m) > _TAKING_PART_SHARE * sample.extent_m
     return bool(abs(left.frames[..., 1].mean() - right.frames[..., 1].mean()) < _RESTING_BELOW_M)
 
 

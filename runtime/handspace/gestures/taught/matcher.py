@@ -23,7 +23,10 @@ _LIMITS, _LIMIT_OVER_SPREAD, _LONE_LIMIT = (0.6, 0.85), 0.3, 0.75
 _STILL_LIMIT = 0.7
 _PLAIN_SHARE = 0.7
 """Of the limit, for a straight movement: hands at work make many."""
+_STRAIGHT_WINDING = 1.2
+"""A straight path is at most this much longer than it is wide."""
 _BEGINNINGS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85)
+"""Shares of an example's path."""
 # How far a sample may be from an example.
 _SIZE_RATIO, _DURATION_RATIO = 2.2, 3.0
 _WINDING_RATIO = 1.45
@@ -109,7 +112,7 @@ class Matcher:
 
 def is_straight(sample: Sample) -> bool:
     winding = _Traits(sample).proportions[2] * np.log(_WINDING_RATIO)
-    return len(sample.frames) > 1 and bool(winding < np.log(1.2))
+    return len(sample.frames) > 1 and bool(winding < np.log(_STRAIGHT_WINDING))
 
 
 def _limit(gesture: TaughtGesture) -> float:

@@ -11,11 +11,12 @@ HOLD_S = 0.4
 _RELEASE_S = 0.3
 _LOOK_EVERY_S = 0.06
 _POSING_M_S = 0.12
+_POSE_MEAN_S = 0.1
 _CORNER_PAUSE_S = 0.7
 """How long a gesture waits when it could be the beginning of a longer one."""
 _LONGEST_PAUSE_S = 1.5
-_UNRESTED_COST = 0.2
-_AS_GOOD = 0.25
+# In the measure of `Found.distance`.
+_UNRESTED_COST, _AS_GOOD = 0.2, 0.25
 _MOST_STARTS = 16
 
 
@@ -118,10 +119,9 @@ class PoseReader:
             return
         self._time_s = trail.time_s
         steady = trail.speed_m_s < _POSING_M_S
-        looking = shown is not None or trail.speed_m_s < 2 * _POSING_M_S
-        found = (
-            self._matcher.find(trail.pose(trail.time_s - 0.1, trail.time_s)) if looking else None
-        )
+        found = None
+        if shown is not None or trail.speed_m_s < 2 * _POSING_M_S:
+            found = self._matcher.find(trail.pose(trail.time_s - _POSE_MEAN_S, trail.time_s))
         if found and shown and found.name == shown.name:
             self.shown = Reading(*found, shown.start_s, trail.time_s, shown.world_from_wearer)
             self._held_s = self._held_s + step_s if steady else 0.0

@@ -17,8 +17,8 @@ from handspace.hands.hand import Hand
 from handspace.tracking.estimate import PoseEstimate
 
 FIRST_NUMBER = len(GESTURES) + 1
-_QUIET_S = (0.7, 2.5)
-"""After a moving gesture the hand goes back or away, which is no stroke: at least and at most."""
+_QUIET_AT_REST_S, _QUIET_ON_THE_MOVE_S = 0.7, 2.5
+"""After a moving gesture the hand goes back or away, which is no stroke."""
 
 
 @dataclass(eq=False)
@@ -131,16 +131,22 @@ class TaughtSpotter(GestureSpotter):
 
     def _fire(self, reading: Reading, parts: Iterable[Fired]) -> GestureEvent:
         return GestureEvent(
-            next(self._next_serial), Phase.FIRED, self._taught[reading.name], self._now_s,
-            reading.start_s, reading.end_s, reading.world_from_wearer,
+            next(self._next_serial),
+            Phase.FIRED,
+            self._taught[reading.name],
+            self._now_s,
+            reading.start_s,
+            reading.end_s,
+            reading.world_from_wearer,
             self._recent.take_back(parts),
-        )  # fmt: skip
+        )
 
     def _quiet_hands(self) -> set[int]:
         quiet: set[int] = set()
         for trail, readers in self._readers.items():
             if readers.quiet_since_s is not None:
-                if self._now_s - readers.quiet_since_s < _QUIET_S[not trail.resting]:
+                quiet_s = _QUIET_AT_REST_S if trail.resting else _QUIET_ON_THE_MOVE_S
+                if self._now_s - readers.quiet_since_s < quiet_s:
                     quiet.update(trail.track_ids)
                 else:
                     readers.quiet_since_s = None

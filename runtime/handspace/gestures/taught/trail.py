@@ -12,7 +12,7 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.geometry import Array, Pose, unit, wearer_axes
-from handspace.gestures.spotter import ARMS_REACH_M
+from handspace.gestures.spotter import is_the_wearers
 from handspace.gestures.taught.library import FPS, LONGEST_S, Sample
 from handspace.hands.hand import TIPS, WRIST, Hand
 from handspace.tracking.estimate import PoseEstimate
@@ -24,6 +24,8 @@ _RESTING_M_S = (0.035, 0.08)
 """Between these, it is a share of the speed that went before."""
 _RESTING_SHARE = 0.18
 _DIP = 0.55
+"""Slowing to this share of the top speed is a stop, as at a corner."""
+_REST_KEPT_S = 0.1
 _UNMEASURED_DEPTH_TRUST = 0.3
 _SAME_HAND_M = 0.2
 
@@ -39,6 +41,7 @@ class Stop:
 class Trail:
     def __init__(self, time_s: float, stream_begins: bool) -> None:
         self.track_ids: tuple[int, ...] = ()
+        self.hands: list[Hand] = []
         self.times_s: list[float] = []
         self.stops = [Stop(time_s, time_s, stream_begins)]
         self.speed_m_s = 0.0
@@ -48,6 +51,7 @@ class Trail:
         self._slow_since_s: float | None = None
         self._peak_m_s = 0.0
         self._lowest = (math.inf, time_s)
+        """The lowest speed since the peak, and when."""
 
     @property
     def time_s(self) -> float:
@@ -88,8 +92,8 @@ class Trail:
 
     def motion(self, start: Stop, end: Stop) -> Sample:
         """A little of each rest is kept, since a movement begins and ends too gently to see."""
-        start_s = max(start.left_s - 0.1 * start.rested, self.times_s[0])
-        end_s = min(end.arrived_s + 0.1 * end.rested, self.time_s)
+        start_s = max(start.left_s - _REST_KEPT_S * start.rested, self.times_s[0])
+        end_s = min(end.arrived_s + _REST_KEPT_S * end.rested, self.time_s)
         wanted_s = start_s + np.arange(max(round((end_s - start_s) * FPS), 1) + 1) / FPS
         first = max(bisect_right(self.times_s, start_s) - 1, 0)
         last = bisect_left(self.times_s, end_s) + 1
@@ -160,8 +164,8 @@ class Trails:
             trail.close(stream_ends=False)
         if pose.world_from_camera is None:  # a turn of the head would look like a gesture
             return gone
-        hands = [hand for hand in hands if _is_the_wearers(hand, frame)]
-        groups = [[hand] for hand in hands] + [hands] * (len(hands) == 2)
+        hands = [hand for hand in hands if is_the_wearers(hand, frame)]
+        groups = [[hand] for hand in hands] + ([hands] if len(hands) == 2 else [])
         for group in (group for group in groups if len(group) in self._hand_counts):
             if (followed := self._trail_of(group, hands, time_s)) is None:
                 self.open.append(followed := Trail(time_s, time_s - self._first_s < _REST_S))
@@ -188,8 +192,3 @@ class Trails:
             if orphaned and math.hypot(*gap) < _SAME_HAND_M:
                 return trail
         return None
-
-
-def _is_the_wearers(hand: Hand, frame: Frame) -> bool:
-    near = frame.depth_m is None or math.hypot(*hand.joints_in_camera_m[WRIST]) <= ARMS_REACH_M
-    return near and bool(np.isfinite(hand.joints_in_world_m).all())

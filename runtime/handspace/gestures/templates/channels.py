@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from handspace.geometry import Array
-from handspace.gestures.templates.recognizer import kernel
 from handspace.gestures.templates.series import (
     added_to_each,
     centred,
@@ -25,6 +24,7 @@ from handspace.gestures.templates.series import (
     spin,
 )
 from handspace.gestures.templates.trace import STEPS, Trace
+from handspace.kernels import kernel
 
 # A channel's weight in each manner of gesture: made on the spot, drawn as a wide stroke, and held
 # still. The order is that of `_describe_hand`. docs/recognizers.md says how they were chosen.

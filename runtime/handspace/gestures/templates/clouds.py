@@ -4,7 +4,8 @@ import numpy as np
 
 from handspace.geometry import Array
 from handspace.gestures.templates.paths import path_length, resample
-from handspace.gestures.templates.recognizer import ResamplingRecognizer, kernel
+from handspace.gestures.templates.recognizer import ResamplingRecognizer
+from handspace.kernels import kernel
 
 _RIVAL_DISTANCE = 1.25
 

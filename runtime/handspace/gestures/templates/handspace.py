@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from handspace.geometry import Array
 from handspace.gestures.templates import channels, matching
 from handspace.gestures.templates.channels import Description, describe
-from handspace.gestures.templates.recognizer import Match, Recognizer, Refusal, Shelf, kernel
+from handspace.gestures.templates.recognizer import Match, Recognizer, Refusal, Shelf
 from handspace.gestures.templates.trace import STEPS, Trace, backward, mirrored, trace_of
+from handspace.kernels import kernel
 
 _ISOLATION_CREDIT = 0.6
 # What a template pays to be matched in another way than it was shown.
@@ -25,10 +26,15 @@ _FIRST_STEP, _LOOP_STARTS = np.zeros(1, np.int64), np.arange(0, STEPS, 4)
 # A form of a template, begun at one of its steps.
 _VARIANT = np.dtype(
     [
-        ("template", "i8"), ("form", "i8"), ("start", "i8"), ("backward", "i8"),
-        ("cost", "f8"), ("thumb_side", "f8"), ("least_agreement", "f8"),
+        ("template", "i8"),
+        ("form", "i8"),
+        ("start", "i8"),
+        ("backward", "i8"),
+        ("cost", "f8"),
+        ("thumb_side", "f8"),
+        ("least_agreement", "f8"),
     ]
-)  # fmt: skip
+)
 
 
 class _Form(NamedTuple):
@@ -101,9 +107,14 @@ class HandspaceRecognizer(Recognizer):
         ours = describe(trace_of(frames, self.hands), self.still)
         credits = self._isolation_sums @ ours.manner / np.maximum(self._isolation_counts, 1)
         templates, distances = _best_variants(
-            ours, self._weights(ours.manner), _ISOLATION_CREDIT * credits,
-            self._variants.rows, self._outlines.rows, self._steps.rows, self._summaries.rows,
-        )  # fmt: skip
+            ours,
+            self._weights(ours.manner),
+            _ISOLATION_CREDIT * credits,
+            self._variants.rows,
+            self._outlines.rows,
+            self._steps.rows,
+            self._summaries.rows,
+        )
         return templates, distances / (ours.manner @ channels.LIMITS)
 
     def _weights(self, manner: Array) -> matching.Weights:
@@ -133,10 +144,10 @@ class HandspaceRecognizer(Recognizer):
         forms = [_Form(describe(trace, self.still))]
         if self.hands == 2:
             return forms
-        other = mirrored(trace, False)
+        other = mirrored(trace, path_too=False)
         forms.append(_Form(describe(other, self.still), other_hand=True))
         if not self.still:
-            image = describe(mirrored(trace, True), False)
+            image = describe(mirrored(trace, path_too=True), False)
             forms.append(_Form(image, other_hand=True, mirrored_path=True))
         if forms[0].description.loop:
             forms.append(_Form(describe(backward(other), False), other_hand=True, backward=True))
@@ -147,7 +158,7 @@ class HandspaceRecognizer(Recognizer):
         """To templates as they were shown."""
         forms = np.take(self._as_shown, templates).astype(np.int64)
         stored = self._steps.rows, self._summaries.rows
-        return matching.distances(ours, self._weights(manner), *stored, forms, 0 * forms)
+        return matching.distances(ours, self._weights(manner), *stored, forms, np.zeros_like(forms))
 
     def _keep_directions_apart(self, template: int, reverse: Description, others: Array) -> None:
         distances = self._distances(reverse, reverse.manner, others)
@@ -181,9 +192,14 @@ class HandspaceRecognizer(Recognizer):
 
 @kernel
 def _best_variants(
-    ours: Description, weights: matching.Weights, credits: Array,
-    variants: Array, outlines: Array, steps: Array, summaries: Array,
-) -> tuple[Array, Array]:  # fmt: skip
+    ours: Description,
+    weights: matching.Weights,
+    credits: Array,
+    variants: Array,
+    outlines: Array,
+    steps: Array,
+    summaries: Array,
+) -> tuple[Array, Array]:
     """Outlines choose each form's best variant, then the forms that are worth warping."""
     agreement = ours.thumb_side * variants["thumb_side"]
     costs = variants["cost"] + _WRONG_HAND_COST * np.maximum(-agreement, 0.0)
@@ -197,11 +213,8 @@ def _best_variants(
             best[form], scores[form] = row, score
 
     count = min(matching.LANES, int(np.sum(scores < np.inf)))
-    forms, starts, templates = (
-        np.zeros(count, np.int64),
-        np.zeros(count, np.int64),
-        best[:count].copy(),
-    )
+    forms, starts = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    templates = np.zeros(count, np.int64)
     for place in range(count):
         form = scores.argmin()
         variant, scores[form] = variants[best[form]], np.inf

@@ -9,7 +9,8 @@ from handspace.gestures.templates.paths import (
     scale_to_unit,
     write_unit_steps,
 )
-from handspace.gestures.templates.recognizer import ResamplingRecognizer, kernel
+from handspace.gestures.templates.recognizer import ResamplingRecognizer
+from handspace.kernels import kernel
 
 _BAND = 2
 # The rows of a description that follow its unit steps.

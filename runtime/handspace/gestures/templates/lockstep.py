@@ -4,7 +4,8 @@ import numpy as np
 
 from handspace.geometry import Array
 from handspace.gestures.templates.paths import path_length, resample, write_unit_steps
-from handspace.gestures.templates.recognizer import ResamplingRecognizer, kernel, vector_kernel
+from handspace.gestures.templates.recognizer import ResamplingRecognizer, vector_kernel
+from handspace.kernels import kernel
 
 
 class PennyPincher3D(ResamplingRecognizer):

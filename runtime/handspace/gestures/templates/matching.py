@@ -135,9 +135,15 @@ def _side_by_side(theirs: Array, rows: Array, starts: Array) -> Array:
 
 @vector_kernel
 def _write_costs(
-    steps: Channels, weights: Array, step: int, packed: Array, low: int, high: int,
-    squared: Array, cost: Array,
-) -> None:  # fmt: skip
+    steps: Channels,
+    weights: Array,
+    step: int,
+    packed: Array,
+    low: int,
+    high: int,
+    squared: Array,
+    cost: Array,
+) -> None:
     """From one of our steps to cells `low` to `high`. `squared` comes and is left as zeros."""
     # Unsigned indices spare the test for negative ones, which would stop vectorisation.
     ours, cells = steps.values, range(uintp(low), uintp(high))

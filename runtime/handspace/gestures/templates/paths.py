@@ -3,7 +3,7 @@
 import numpy as np
 
 from handspace.geometry import Array
-from handspace.gestures.templates.recognizer import kernel
+from handspace.kernels import kernel
 
 
 @kernel

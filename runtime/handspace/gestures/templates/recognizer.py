@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from handspace.errors import HandspaceError
 from handspace.geometry import Array
+from handspace.kernels import kernel
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 # Sums may be reordered, so that they run on vector units. For finite numbers only.
 vector_kernel = njit(
     cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "nnan"}

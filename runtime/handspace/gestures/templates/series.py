@@ -6,7 +6,7 @@ They are loops because, under Numba, NumPy's forms compile and run several times
 import numpy as np
 
 from handspace.geometry import Array
-from handspace.gestures.templates.recognizer import kernel
+from handspace.kernels import kernel
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from handspace.geometry import Array
-from handspace.gestures.templates.recognizer import kernel
+from handspace.kernels import kernel
 
 STEPS = 24
 _WHOLE_HAND_JOINTS = 16
