@@ -1,8 +1,19 @@
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 from PIL import Image
+
+from handspace.errors import InputError
+from handspace.evaluation.dataset_sequence import evaluate_sequence
+from handspace.evaluation.gestures import read_labelled, score_sequences
+from handspace.gestures.taught.lesson import sample_of
+from handspace.gestures.taught.library import TaughtGesture, write_gesture
+from handspace.pipeline.settings import Recognition
+from handspace.sources.open import open_source, read_label_spans
+from handspace.sources.options import SourceOptions
+from handspace.training.footage import glimpses
 
 LABELS = "gestureinforamtion.txt"
 
@@ -38,7 +49,8 @@ def test_labels_that_disagree_with_the_pixels_are_a_miss(handspace, sequence, tm
     relabelled(sequence, tmp_path, 30, 23)
     split = tmp_path / "test_handgesture.txt"
     split.write_text("copy\n")
-    table = handspace("evaluate", "gestures", split, "--only", "depth").stdout
+    given_twice = split, tmp_path / "copy"
+    table = handspace("evaluate", "gestures", *given_twice, "--only", "depth").stdout
     assert "50.0%" in table
     assert "lock: 0 of 1 detected, 0 false" in table
     assert "speed_5: 0 of 0 detected, 1 false" in table
@@ -47,3 +59,22 @@ def test_labels_that_disagree_with_the_pixels_are_a_miss(handspace, sequence, tm
 def test_an_unknown_class_is_refused(handspace, sequence, tmp_path):
     result = handspace("evaluate", "gestures", relabelled(sequence, tmp_path, 30, 41), ok=False)
     assert "class 41" in result.stderr
+
+
+def test_labels_on_another_clock_are_refused_before_any_work(sequence, tmp_path):
+    copy = shutil.copytree(sequence, tmp_path / "copy")
+    (copy / LABELS).write_text("copy 1000.0 1 1 9 9 1\ncopy 1000.1 1 1 9 9 1\n")
+    with pytest.raises(InputError, match="clock"):
+        read_labelled([copy], SourceOptions())
+    with pytest.raises(InputError, match="clock"):
+        evaluate_sequence(copy, Recognition(), SourceOptions())
+
+
+def test_the_users_taught_gestures_do_not_disturb_the_score(sequence, tmp_path):
+    with closing(open_source(sequence)) as source:
+        sign = read_label_spans(source)[-1]
+        footage = glimpses(source, Recognition())
+        take = [each for each in footage if sign.start_s < each.time_s < sign.end_s]
+    write_gesture(tmp_path / "stop.json", TaughtGesture("stop", None, (sample_of(take, "take"),)))
+    report = score_sequences([sequence], ["depth"], Recognition(taught=tmp_path), SourceOptions())
+    assert (report["depth"]["detected"], report["depth"]["false_commands"]) == (2, 0)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from handspace.dataset.emergency import WORDS, Take, read_takes
 from handspace.errors import InputError
 from handspace.files import MODELS
-from handspace.gestures.emergency.model import SHIPPED_MODEL, WordModel
+from handspace.gestures.emergency.model import CARD, METADATA_KEY, SHIPPED_MODEL, WordModel
 from handspace.gestures.emergency.spotter import Glancer
 from handspace.gestures.ticks import Ticks
 from handspace.pipeline.app import App
@@ -23,6 +23,7 @@ from handspace.training.emergency import footage
 from handspace.training.emergency.folds import cross_validate, divide_people
 from handspace.training.emergency.footage import watch
 from handspace.training.emergency.ours import Learner, words_in
+from handspace.training.onnx_graphs import DenseGraph
 
 
 @pytest.fixture(scope="module")
@@ -146,6 +147,10 @@ def test_a_webcam_run_shows_the_word(takes, tmp_path):
 def test_another_kind_of_model_is_refused():
     with pytest.raises(InputError, match="--vocabulary emergency"):
         WordModel(MODELS / "hand_shapes.onnx")
+    too_narrow = DenseGraph("emergency")
+    too_narrow.add("summary", "scores", [(np.zeros((5, 9)), np.zeros(9))], "Identity")
+    with pytest.raises(InputError, match="is not a whole model"):
+        WordModel(too_narrow.to_bytes(METADATA_KEY, CARD))
 
 
 def test_training_learns_words_that_carry_over_to_another_person(takes, real_data, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from handspace.dataset.labels import FrameLabel
 from handspace.dataset.writer import SequenceWriter
-from handspace.errors import InputError
+from handspace.errors import HandspaceError, InputError
 from handspace.files import MODELS
 from handspace.frame import Frame
 from handspace.gestures.clips.card import ARCHITECTURES, METADATA_KEY, Card
@@ -92,6 +92,15 @@ def test_each_architecture_learns_and_its_export_agrees(architecture, trainer, s
     assert trainer.mean_recall(network, squares) > 0.7
     assert trainer.export(network, card, squares, tmp_path / "model.onnx") < 1e-4
     assert open_clip_spotter(tmp_path / "model.onnx", "cpu")
+
+
+def test_an_export_that_disagrees_replaces_no_model(trainer, squares, tmp_path):
+    network = trainer.build(CARD, width=1 / 32)
+    trainer.nn.init.constant_(network[-1].bias, float("nan"))
+    (path := tmp_path / "model.onnx").write_text("earlier")
+    with pytest.raises(HandspaceError, match="was not written"):
+        trainer.export(network, CARD, squares, path)
+    assert path.read_text() == "earlier"
 
 
 def test_a_homography_warps_the_features(trainer):

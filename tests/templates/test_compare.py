@@ -105,6 +105,13 @@ def test_a_bad_draws_file_is_refused(leap, tmp_path, trial):
         fixed_draws(path, read_skeletons(leap))
 
 
+def test_draws_that_test_a_sample_on_itself_are_refused(leap, tmp_path):
+    path, trial = tmp_path / "draws.json", {"candidates": [0], "templates": [0]}
+    path.write_text(json.dumps({"samples": ["Sub_0/beckon/ex_0.txt"], "trials": {"1": [trial]}}))
+    with pytest.raises(InputError, match="on itself"):
+        fixed_draws(path, read_skeletons(leap))
+
+
 def test_interval_and_de_borda_points():
     def result(name, templates, correct):
         confusion = Counter({("a", "a"): correct, ("a", None): 100 - correct})

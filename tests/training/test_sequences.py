@@ -74,6 +74,19 @@ def test_test_sequences_are_never_trained_on_however_they_are_given(tmp_path):
         divide([tmp_path / "test_handgesture.txt"])
 
 
+def test_a_test_sequence_is_known_as_an_archive_through_a_link_and_from_above(tmp_path):
+    folder = tmp_path / "set" / "anna"
+    (folder / "b").mkdir(parents=True)
+    a, archive, unpacked = (folder / name for name in ("a.tgz", "b.tgz", "b"))
+    for path in (a, archive, unpacked / "associations.txt"):
+        path.touch()
+    assert divide([folder], [unpacked]) == ([a], [unpacked])
+    (tmp_path / "set" / "test_handgesture.txt").write_text("anna/b\nben/gone\n")
+    assert divide([folder]) == ([a], [unpacked])
+    (link := tmp_path / "link.tgz").symlink_to(archive)
+    assert divide([a, link]) == ([a], [link])
+
+
 def test_the_command_learns_from_pictures_and_scores_the_test_split(
     handspace, scikit_learn, tmp_path
 ):

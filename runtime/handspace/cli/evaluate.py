@@ -1,4 +1,4 @@
-"""`handspace evaluate`"""
+"""`handspace evaluate`."""
 
 import click
 

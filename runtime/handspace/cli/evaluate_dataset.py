@@ -1,4 +1,4 @@
-"""`handspace evaluate dataset`"""
+"""`handspace evaluate dataset`."""
 
 import json
 import signal
@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from handspace.cli.evaluate_gestures import describe as describe_gestures
 from handspace.cli.run_options import PATH, recognition_options
 from handspace.cli.source_options import source_options
+from handspace.evaluation.gesture_report import figure_table
 from handspace.pipeline.settings import Recognition
 from handspace.sources.options import SourceOptions
 
@@ -19,22 +19,32 @@ from handspace.sources.options import SourceOptions
 @click.argument("folder", type=PATH)
 @click.option("--out", type=PATH, metavar="DIR", help="For the report.  [default: ./NAME-report]")
 @click.option(
-    "--split", type=click.Choice(["test", "train", "all"]),
+    "--split",
+    type=click.Choice(["test", "train", "all"]),
     help="Which sequences.  [default: test, if there is a test_handgesture.txt; else all]",
-)  # fmt: skip
+)
 @click.option(
-    "--workers", type=click.IntRange(1, 1024), metavar="N",
+    "--workers",
+    type=click.IntRange(1, 1024),
+    metavar="N",
     help="Local processes.  [default: one for each core]",
-)  # fmt: skip
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster: tcp://HOST:PORT.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 @click.option("--force", is_flag=True, help="Start afresh, and replace an earlier report.")
 @recognition_options
 @source_options
 def command(
-    folder: Path, out: Path | None, split: Any, workers: int | None, scheduler: str | None,
-    as_json: bool, force: bool, recognition: Recognition, source: SourceOptions,
-) -> None:  # fmt: skip
+    folder: Path,
+    out: Path | None,
+    split: Any,
+    workers: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    force: bool,
+    recognition: Recognition,
+    source: SourceOptions,
+) -> None:
     """Replay a data set, and report its tracking, gestures and speed as HTML, JSON and CSV.
 
     Run it again to resume. A sequence that fails is reported, and the exit status is then 1.
@@ -46,17 +56,15 @@ def command(
     from handspace.evaluation.dataset_store import PAGE
 
     out = out or Path(f"{folder.resolve().name}-report")
+    settings, where = Settings(recognition, source), scheduler or workers or _cores()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as batch systems end a job
     try:
-        report = evaluate_dataset(
-            folder, out, Settings(recognition, source), scheduler or workers or _cores(), split,
-            force,
-        )  # fmt: skip
+        report = evaluate_dataset(folder, out, settings, where, split, force)
     except KeyboardInterrupt:
         click.echo("Interrupted; run it again, without --force, to resume", err=True)
         sys.exit(130)
     click.echo(json.dumps(report) if as_json else f"{_describe(report)}\n{out / PAGE}")
-    sys.exit(bool(report["failed"]))
+    sys.exit(1 if report["failed"] else 0)
 
 
 def _cores() -> int:
@@ -76,6 +84,6 @@ def _describe(report: dict[str, Any]) -> str:
             f" {100 * tracking['worst_ate_m']:.2f} cm at worst, with"
             f" {tracking['mean_coverage']:.1%} of frames tracked"
         )
-    if summaries := {run: each | {"classes": []} for run, each in report["gestures"].items()}:
-        lines.append(describe_gestures(summaries))
+    if report["gestures"]:
+        lines.append(figure_table(report["gestures"]))
     return "\n".join(lines)

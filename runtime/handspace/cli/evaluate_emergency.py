@@ -1,4 +1,4 @@
-"""`handspace evaluate emergency`"""
+"""`handspace evaluate emergency`."""
 
 import json
 from pathlib import Path
@@ -13,24 +13,33 @@ if TYPE_CHECKING:
 
 BACKBONE = "microsoft/resnet-18"
 wordless_option = click.option(
-    "--wordless", multiple=True, type=PATH, metavar="PATH",
+    "--wordless",
+    multiple=True,
+    type=PATH,
+    metavar="PATH",
     help="For our emergency model: a video or a folder of photos of hands that sign no word."
     " May be repeated.",
-)  # fmt: skip
+)
 
 
 @click.command("emergency")
 @click.argument("folder", type=PATH)
 @click.option(
-    "--method", type=click.Choice(["handspace", "wavelet-svm", "cnn-bilstm"]), default="handspace",
-    show_default=True, help="Our model, or one of the data set's two baselines.",
-)  # fmt: skip
+    "--method",
+    type=click.Choice(["handspace", "wavelet-svm", "cnn-bilstm"]),
+    default="handspace",
+    show_default=True,
+    help="Our model, or one of the data set's two baselines.",
+)
 @click.option("--folds", type=click.IntRange(2), default=3, show_default=True, metavar="N")
 @wordless_option
 @click.option(
-    "--backbone", default=BACKBONE, show_default=True, metavar="NAME",
+    "--backbone",
+    default=BACKBONE,
+    show_default=True,
+    metavar="NAME",
     help="For cnn-bilstm: a ResNet to fetch from the Hugging Face hub, or its folder.",
-)  # fmt: skip
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every mistake.")
 def command(
     folder: Path, method: str, folds: int, wordless: tuple[Path, ...], backbone: str, as_json: bool

@@ -21,6 +21,7 @@ from handspace.gestures.templates import (
 )
 
 OURS = "handspace"
+_NO_FAULT_OF_THE_SAMPLE = (Refusal.UNLIKE_ANY, Refusal.NO_TEMPLATES)
 _log = logging.getLogger(__name__)
 _Option = TypeVar("_Option", bound=Hashable)
 
@@ -30,6 +31,10 @@ class Condition(NamedTuple):
     joints: str
     templates: int
     points: int
+
+    @property
+    def setting(self) -> tuple[str, int, int]:
+        return self.joints, self.templates, self.points
 
 
 @dataclass(frozen=True)
@@ -101,10 +106,7 @@ class Comparison:
                 match = recognizer.recognize(frames[index])
                 times_ms.append(1000 * (time.perf_counter() - began))
                 confusion[samples[index].label, match.label] += 1
-                if match.refusal and match.refusal not in (
-                    Refusal.UNLIKE_ANY,
-                    Refusal.NO_TEMPLATES,
-                ):
+                if match.refusal and match.refusal not in _NO_FAULT_OF_THE_SAMPLE:
                     self._report(index, match.refusal)
         median_ms, mean_ms = float(np.median(times_ms)), float(np.mean(times_ms))
         return Result(condition, confusion, median_ms, mean_ms, unusable)
@@ -119,18 +121,20 @@ class Comparison:
             self._reported.add(index)
             _log.warning(
                 "Sample %s cannot be used, as %s. It is left out as a template, and is an error"
-                " as a candidate.", self._data.samples[index].name, refusal,
-            )  # fmt: skip
+                " as a candidate.",
+                self._data.samples[index].name,
+                refusal,
+            )
 
 
 def rank_recognizers(results: Iterable[Result]) -> list[tuple[str, float]]:
     """Each setting of joints, templates and points votes."""
-    return _de_borda(results, option=lambda c: c.recognizer, voter=lambda c: c[1:])
+    return _de_borda(results, option=lambda c: c.recognizer, voter=lambda c: c.setting)
 
 
 def rank_settings(results: Iterable[Result]) -> list[tuple[tuple[str, int, int], float]]:
     """Settings of joints, templates and points. Each recognizer votes."""
-    return _de_borda(results, option=lambda c: c[1:], voter=lambda c: c.recognizer)
+    return _de_borda(results, option=lambda c: c.setting, voter=lambda c: c.recognizer)
 
 
 def _de_borda(

@@ -142,6 +142,8 @@ def fixed_draws(path: Path, data: SkeletonSet, counts: Sequence[int] = ()) -> Dr
         ) from error
     if not draws or not all(trials and all(map(_is_whole, trials)) for trials in draws.values()):
         raise InputError(path, "has no trials, or a trial without candidates or templates")
+    if any(set(trial.candidates) & set(trial.templates) for trial in chain(*draws.values())):
+        raise InputError(path, "has a trial that tests a sample on itself; remove that template")
     if missing := [count for count in counts if count not in draws]:
         known = ",".join(map(str, draws))
         raise InputError(path, f"has no trials with {missing[0]} templates; choose from {known}")

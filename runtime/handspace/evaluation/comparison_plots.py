@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from handspace.evaluation.comparison import Result, rank_recognizers, rank_settings
-from handspace.files import replacing
+from handspace.evaluation.plots import draw_confusion, save_figure
 
 _LONGEST_LABEL = 16
 
@@ -24,12 +24,9 @@ def write_plots(results: Sequence[Result], folder: Path) -> None:
         curves = _curves(shown, names)
         curves.suptitle(f"{joints}, {points} points")
         confusions = _confusions([r for r in shown if r.condition.templates == templates])
-        confusions.suptitle(
-            f"{joints}, {points} points, {templates} templates: percent of each row"
-        )
-        for name, figure in (("rates_and_times.png", curves), ("confusion.png", confusions)):
-            with replacing(folder / name) as scratch:
-                figure.savefig(scratch, dpi=120)
+        confusions.suptitle(f"{joints}, {points} points, {templates} templates: trials")
+        save_figure(curves, folder / "rates_and_times.png")
+        save_figure(confusions, folder / "confusion.png")
 
 
 def _curves(results: Sequence[Result], names: Sequence[str]) -> Figure:
@@ -70,14 +67,7 @@ def _draw_confusion(axes: Axes, result: Result) -> None:
     seen = {label for pair in result.confusion for label in pair if label is not None}
     labels = sorted(seen, key=lambda label: (len(label) if label.isdigit() else 0, label))
     counts = np.array([[result.confusion[t, answer] for answer in (*labels, None)] for t in labels])
-    percent = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    axes.imshow(percent, cmap="Blues", vmin=0, vmax=100)
-    for row, column in np.argwhere(percent >= 0.5):
-        value = percent[row, column]
-        colour = "white" if value > 60 else "black"
-        axes.text(column, row, f"{value:.0f}", ha="center", va="center", size=7, color=colour)
     names = [label[:_LONGEST_LABEL] for label in labels]
-    axes.set_xticks(range(len(names) + 1), [*names, "no answer"], rotation=60, ha="right")
-    axes.set_yticks(range(len(names)), names)
+    draw_confusion(axes, counts, names, [*names, "no answer"])
     title = f"{result.condition.recognizer}: {result.rate:.1f}%"
     axes.set(title=title, xlabel="Answer", ylabel="Truth")

@@ -11,9 +11,14 @@ from handspace.evaluation.csv_files import write_csv
 from handspace.files import refuse_overwrite, replacing
 
 FILES = (
-    "results.csv", "confusion.csv", "recognizer_ranking.csv", "setting_ranking.csv",
-    "draws.json", "rates_and_times.png", "confusion.png",
-)  # fmt: skip
+    "results.csv",
+    "confusion.csv",
+    "recognizer_ranking.csv",
+    "setting_ranking.csv",
+    "draws.json",
+    "rates_and_times.png",
+    "confusion.png",
+)
 _BEST_SETTINGS_SHOWN = 5
 HEADING = (
     f"{'recognizer':<15} {'joints':<9} {'templates':>9} {'points':>6} {'rate %':>7}"

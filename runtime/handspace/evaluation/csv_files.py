@@ -13,9 +13,8 @@ def write_csv(path: Path, records: Sequence[Mapping[str, object]]) -> None:
         replacing(path) as scratch,
         scratch.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file,
     ):
-        writer = csv.writer(file)
-        writer.writerows(records[:1])
-        writer.writerows(map(_inert, each.values()) for each in records)
+        header = [list(records[0])] if records else []
+        csv.writer(file).writerows([*header, *(map(_inert, each.values()) for each in records)])
 
 
 def _inert(cell: object) -> object:

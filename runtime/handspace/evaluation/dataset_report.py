@@ -1,25 +1,19 @@
 """A data set's report as JSON, CSV and one HTML page. Results are read back one at a time."""
 
 import json
-import math
 import statistics
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
-
-import jinja2
-import numpy as np
 
 from handspace.evaluation import dataset_store
 from handspace.evaluation.csv_files import write_csv
 from handspace.evaluation.dataset_jobs import Job
-from handspace.evaluation.dataset_store import Store
+from handspace.evaluation.dataset_page import write_page
+from handspace.evaluation.dataset_store import STAGES, Store
+from handspace.evaluation.gesture_report import RUNS
 from handspace.evaluation.gesture_scores import Outcome, SequenceScore, summarise
 from handspace.files import replacing
-from handspace.gestures.vocabulary import BY_NUMBER
 
-RUNS = {"colour": "Colour alone", "depth": "With depth"}
-_STAGES = ("tracking", "hands", "gestures")
 _TRACKING = ("ate_m", "max_error_m", "drift_m", "drift_deg", "coverage")
 _SCORES = ("jaccard", "gestures", "detected", "false_commands")
 Row = dict[str, Any]
@@ -50,7 +44,7 @@ def write_report(store: Store, jobs: Sequence[Job], heading: Row) -> Row:
     write_csv(store.folder / dataset_store.CSV, rows)
     write_csv(store.folder / dataset_store.CLASSES_CSV, list(_class_rows(report["gestures"])))
     details = (store.read(job) for job in jobs)
-    _write_page(store.folder / dataset_store.PAGE, report, zip(rows, details, strict=True))
+    write_page(store.folder / dataset_store.PAGE, report, zip(rows, details, strict=True))
     return report
 
 
@@ -68,7 +62,7 @@ def _row(job: Job, result: Row, scores: dict[str, SequenceScore]) -> Row:
         summary = summarise([scores[run]]) if run in scores else {}
         row |= {f"{key}_{run}": summary.get(key) for key in _SCORES}
     speed = result.get("speed", {})
-    row |= {f"cpu_ms_{stage}": speed.get("cpu_ms", {}).get(stage) for stage in _STAGES}
+    row |= {f"cpu_ms_{stage}": speed.get("cpu_ms", {}).get(stage) for stage in STAGES}
     return row | {key: speed.get(key) for key in ("wall_s", "device")}
 
 
@@ -92,7 +86,7 @@ def _speed(rows: Sequence[Row]) -> Row:
     frames, wall_s = sum(row["frames"] for row in rows), sum(row["wall_s"] for row in rows)
     cpu_ms = {
         stage: round(sum(row[f"cpu_ms_{stage}"] * row["frames"] for row in rows) / frames, 3)
-        for stage in (_STAGES if frames else ())
+        for stage in (STAGES if frames else ())
     }
     worker_fps = round(frames / wall_s, 2) if wall_s else None
     return {"frames": frames, "cpu_ms": cpu_ms, "worker_fps": worker_fps}
@@ -103,30 +97,3 @@ def _class_rows(summaries: dict[str, Row]) -> Iterator[Row]:
         for row in summary["classes"]:
             counts = {key: value for key, value in row.items() if key != "delay_ms"}
             yield {"run": run, **counts} | {f"delay_ms_{k}": v for k, v in row["delay_ms"].items()}
-
-
-def _write_page(path: Path, report: Row, details: Iterator[tuple[Row, Row]]) -> None:
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True,
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True,
-    )  # fmt: skip
-    pages.filters["figure"] = lambda value, style, times=1: (
-        "n/a" if value is None else format(value * times, style)
-    )
-    page = pages.get_template("dataset_report.html").stream(
-        report=report, details=details, runs=RUNS, by_number=BY_NUMBER, draw_paths=_draw_paths,
-        count_pairs=lambda cells: {(c["true"], c["spotted"]): c["count"] for c in cells},
-    )  # fmt: skip
-    with replacing(path) as scratch:
-        page.dump(str(scratch), "utf-8", "backslashreplace")
-
-
-def _draw_paths(paths_m: list[Any]) -> Row:
-    """Both paths fitted into a square of 100, and a bar of a round length at the same scale."""
-    points = np.array(paths_m)
-    low, high = points.min(axis=(0, 1)), points.max(axis=(0, 1))
-    side_m = max(float((high - low).max()), 0.01)
-    placed = 50 + (points - (low + high) / 2) * (84, -84) / side_m
-    bar_m = 10 ** math.floor(math.log10(side_m / 1.5))
-    true, estimated = (" ".join(f"{x:.1f},{y:.1f}" for x, y in path) for path in placed)
-    return {"true": true, "estimated": estimated, "bar_m": bar_m, "bar": 84 * bar_m / side_m}

@@ -13,8 +13,9 @@ from handspace.dataset.labels import LabelSpan, label_spans
 from handspace.dataset.rows import TextFile
 from handspace.dataset.trajectory import HEADER, Trajectory, pose_row, read_trajectory
 from handspace.errors import HandspaceError, InputError
+from handspace.evaluation.dataset_store import STAGES
 from handspace.evaluation.gesture_scores import Detection, score_sequence
-from handspace.evaluation.gestures import Shown, checked_labels
+from handspace.evaluation.gestures import ShownSource, checked_labels
 from handspace.evaluation.trajectory import compare
 from handspace.frame import Frame
 from handspace.geometry import Array
@@ -27,29 +28,27 @@ from handspace.tracking.choose import make_tracker
 from handspace.tracking.estimate import PoseEstimate
 
 _DRAWN_POSES = 200
-_STAGES = ("tracking", "hands", "gestures")
 
 
 class _Run:
     """Recognition with depth, or without."""
 
     def __init__(self, source: SequenceSource, recognition: Recognition, with_depth: bool) -> None:
-        self.perception = Perception(Shown(source, with_depth), recognition)
-        self._with_depth = with_depth
+        self._shown = ShownSource(source, with_depth)
+        self.perception = Perception(self._shown, recognition)
         self._log, self._records = GestureLog(), list[GestureRecord]()
 
     def step(self, frame: Frame) -> tuple[Seen, PoseEstimate]:
-        if not self._with_depth:
-            frame = replace(frame, depth_m=None, relative_depth=None)
+        frame = self._shown.show(frame)
         seen = self.perception.see(frame)
         pose = self.perception.locate(frame, seen.mask)
         self._records += self._log.add(self.perception.recognise(frame, seen, pose).events)
         return seen, pose
 
-    def finish(self, times_s: list[float], truth: list[LabelSpan]) -> dict[str, Any]:
+    def finish(self, truth: list[LabelSpan]) -> dict[str, Any]:
         events = self._records + self._log.add(self.perception.finish())
         found = list(map(Detection.of, events))
-        score = score_sequence(np.array(times_s), truth, found)
+        score = score_sequence(np.array(self._shown.times_s), truth, found)
         return {"events": list(map(astuple, found)), **asdict(score)}
 
 
@@ -66,9 +65,10 @@ def evaluate_sequence(
             needs = f"{layout.LABELS}, or metric depth and {layout.POSES}"
             raise InputError(path, f"has nothing to score; it needs {needs}")
         runs = {}
-        for name in ["colour"] * bool(labels) + ["depth"] * info.has_depth:
-            runs[name] = _Run(source, recognition, name == "depth")
-            opened.callback(runs[name].perception.close)
+        for name, is_needed in (("colour", bool(labels)), ("depth", info.has_depth)):
+            if is_needed:
+                runs[name] = _Run(source, recognition, with_depth=name == "depth")
+                opened.callback(runs[name].perception.close)
         # With --pose track, the run with depth already finds the poses.
         tracker = make_tracker(info, "track") if truth and recognition.pose != "track" else None
         main = runs.get("depth") or runs["colour"]
@@ -92,12 +92,12 @@ def evaluate_sequence(
             "span_s": [times_s[0], times_s[-1]],
             "label_origin": source.stored.manifest and source.stored.manifest.label_origin,
             "labels": list(map(astuple, spans)),
-            "gestures": {name: run.finish(times_s, spans) for name, run in runs.items() if labels},
+            "gestures": {name: run.finish(spans) for name, run in runs.items() if labels},
             "tracking": _score_poses(path, "".join(rows), truth, listed_s) if truth else None,
             "speed": {
                 "device": main.perception.device,
                 "wall_s": round(wall_s, 3),
-                "cpu_ms": main.perception.costs.cpu_ms(len(times_s), *_STAGES),
+                "cpu_ms": main.perception.costs.cpu_ms(len(times_s), *STAGES),
             },
         }
 
@@ -108,8 +108,7 @@ def _score_poses(path: Path, rows: str, truth: Trajectory, times_s: Array) -> di
         comparison = compare(estimate, truth, times_s)
     except HandspaceError:  # too few poses pair: a result, and no fault of the sequence
         return {"figures": {"coverage": len(estimate) / len(times_s)}, "tum": rows, "paths": None}
-    true, estimated = comparison.true[:, :3, 3], comparison.estimated[:, :3, 3]
-    axes = np.sort(np.argsort(true.std(axis=0))[1:])
+    _, true, estimated = comparison.paths_m()
     drawn = np.unique(np.linspace(0, len(true) - 1, _DRAWN_POSES).round().astype(int))
-    paths = np.array([true[drawn][:, axes], estimated[drawn][:, axes]]).round(4)
+    paths = np.array([true[drawn], estimated[drawn]]).round(4)
     return {"figures": comparison.figures(), "tum": rows, "paths": paths.tolist()}

@@ -12,9 +12,10 @@ from handspace.evaluation.dataset_jobs import Job
 from handspace.files import refuse_overwrite, replacing
 
 VERSION = 1
-REPORT_FILES = JSON, CSV, CLASSES_CSV, PAGE = (
-    "report.json", "sequences.csv", "classes.csv", "report.html",
-)  # fmt: skip
+JSON, PAGE = "report.json", "report.html"
+CSV, CLASSES_CSV = "sequences.csv", "classes.csv"
+STAGES = ("tracking", "hands", "gestures")
+"""Those whose CPU time a result gives."""
 _MARKER = "evaluation.json"
 
 
@@ -28,7 +29,7 @@ class Store:
         self._ignores_earlier = force
         marker = folder / _MARKER
         if not marker.exists():
-            for name in REPORT_FILES:
+            for name in (JSON, PAGE, CSV, CLASSES_CSV):
                 refuse_overwrite(folder / name, force)
         elif not force and (earlier := read_document(marker, json.loads, "JSON")) != self._run:
             known = earlier if isinstance(earlier, dict) else {}
@@ -46,7 +47,8 @@ class Store:
             return False
         try:
             result = self.read(job)
-            return [result["run"], result["state"]] == [self._run, job.state] and "frames" in result
+            is_current = result["run"] == self._run and result["state"] == job.state
+            return is_current and "frames" in result
         except (OSError, ValueError, KeyError, TypeError):
             return False
 

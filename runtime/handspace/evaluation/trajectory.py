@@ -1,5 +1,6 @@
 """How far an estimated trajectory is from the true one."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,12 @@ class Comparison:
     def errors_m(self) -> Array:
         return np.linalg.norm(self.estimated[:, :3, 3] - self.true[:, :3, 3], axis=1)
 
+    def paths_m(self) -> tuple[Array, Array, Array]:
+        """The two axes along which the truth moves most, and the true and estimated path there."""
+        true, estimated = self.true[:, :3, 3], self.estimated[:, :3, 3]
+        axes = np.sort(np.argsort(true.std(axis=0))[1:])
+        return axes, true[:, axes], estimated[:, axes]
+
     def figures(self) -> dict[str, float | None]:
         """Root mean squares. Drift is the error of the motion over a second, where there is one."""
         start, end = _nearest(self.times_s + DRIFT_SPAN_S, self.times_s, 0.05 * DRIFT_SPAN_S)
@@ -54,13 +61,10 @@ def read_truth(path: Path) -> tuple[Trajectory, Array | None]:
     """From a trajectory file, or from a sequence, whose frames' times are then known too."""
     if not (path.is_dir() or layout.is_archive_name(path.name)):
         return read_trajectory(path), None
-    sequence = StoredSequence(path)
-    try:
+    with closing(StoredSequence(path)) as sequence:
         if (truth := sequence.trajectory()) is None:
             raise InputError(path, f"has no poses to compare with; add {layout.POSES} to it")
         return truth, np.array([frame.time_s for frame in sequence.frames])
-    finally:
-        sequence.close()
 
 
 def compare(

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from handspace.evaluation.plots import save_figure
 from handspace.evaluation.trajectory import Comparison
-from handspace.files import replacing
 from handspace.geometry import Array
 
 
@@ -16,14 +16,14 @@ def plot_comparison(comparison: Comparison, path: Path) -> None:
     gaps = np.flatnonzero(steps_s > 5 * np.median(steps_s)) + 1
 
     def broken(values: Array) -> Array:
+        """So that no line is drawn across a time without poses."""
         return np.insert(values, gaps, np.nan, axis=0)
 
-    true, estimated = comparison.true[:, :3, 3], comparison.estimated[:, :3, 3]
-    axes = np.sort(np.argsort(true.std(axis=0))[1:])
+    axes, true, estimated = comparison.paths_m()
     figure = Figure(figsize=(11, 4.5), layout="constrained")
     paths, errors = figure.subplots(1, 2)
-    paths.plot(*broken(true[:, axes]).T, color="0.5", linestyle="--", label="truth")
-    paths.plot(*broken(estimated[:, axes]).T, label="estimate")
+    paths.plot(*broken(true).T, color="0.5", linestyle="--", label="truth")
+    paths.plot(*broken(estimated).T, label="estimate")
     paths.set(xlabel=f"{'xyz'[axes[0]]} (m)", ylabel=f"{'xyz'[axes[1]]} (m)")
     paths.set_aspect("equal", "datalim")
     paths.legend()
@@ -34,5 +34,4 @@ def plot_comparison(comparison: Comparison, path: Path) -> None:
     errors.axhline(ate_cm, color="0.5", linestyle="--")
     errors.set(xlabel="time (s)", ylabel="position error (cm)", ylim=(0, None))
     figure.suptitle(f"ATE {ate_cm:.2f} cm, coverage {comparison.coverage:.1%}")
-    with replacing(path) as scratch:
-        figure.savefig(scratch)
+    save_figure(figure, path)

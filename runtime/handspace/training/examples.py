@@ -1,12 +1,13 @@
 """Labelled hands for the shape classifier, and the ways in which they are varied."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from handspace.geometry import Array
+from handspace.gestures.classifier import MIRROR
 from handspace.hands.hand import PALM, palm_size
 
 
@@ -20,6 +21,10 @@ class Example:
     features: Array | None = None
 
 
+def as_right_hand(pixels: Array, is_right: bool) -> Array:
+    return pixels if is_right else pixels * MIRROR
+
+
 def shows_palm_if_right(pixels: Array) -> bool:
     """The knuckles run one way round on a right palm, and the other way on its back."""
     wrist, index, *_, little = pixels[list(PALM)]
@@ -27,10 +32,10 @@ def shows_palm_if_right(pixels: Array) -> bool:
     return bool(a * d - b * c < 0)
 
 
-def vary(examples: Sequence[Example], turn_deg: Array | float, rng: Generator) -> Array:
-    """Their pixels, each turned, stretched a little and jittered as the landmark network does."""
-    count = len(examples)
-    pixels = np.array([example.pixels / palm_size(example.pixels) for example in examples])
+def vary(hands: Iterable[Array], turn_deg: Array | float, rng: Generator) -> Array:
+    """Hands' pixels, each turned, stretched a little and jittered as the landmark network does."""
+    pixels = np.array([hand / palm_size(hand) for hand in hands])
+    count = len(pixels)
     angles = np.radians(turn_deg * rng.normal(size=count))
     cos, sin = np.cos(angles), np.sin(angles)
     turns = np.array([[cos, sin], [-sin, cos]]).transpose(2, 0, 1)

@@ -36,7 +36,7 @@ def train(examples: Sequence[Example], out: Path, seed: int) -> None:
     shapes = np.array([str(example.shape) for example in copies])
     # An idle hand is idle at any angle, but most real ones hang down, and that is a useful cue.
     anyhow = (shapes == Shape.OTHER) & (rng.random(len(copies)) < 0.4)
-    pixels = vary(copies, np.where(anyhow, 180.0, 22.0), rng)
+    pixels = vary((copy.pixels for copy in copies), np.where(anyhow, 180.0, 22.0), rng)
 
     # The shape must not depend on which hand the landmark network takes it for.
     either_hand = np.where(rng.random((len(copies), 1, 1)) < 0.5, pixels * MIRROR, pixels)

@@ -11,7 +11,6 @@ from tqdm import tqdm
 
 from handspace.errors import InputError
 from handspace.geometry import Array, unit
-from handspace.gestures.classifier import MIRROR
 from handspace.gestures.vocabulary import Shape
 from handspace.hands.crop import Crop
 from handspace.hands.follower import HandFollower
@@ -19,7 +18,7 @@ from handspace.hands.hand import FINGERS, PALM, WRIST, palm_size
 from handspace.hands.networks import HandNetworks, Reading
 from handspace.hands.sighting import separation
 from handspace.sources.open import open_source
-from handspace.training.examples import Example
+from handspace.training.examples import Example, as_right_hand
 
 PHOTO_SETS = ("asl_digits", "counts", "counts_phone")
 # American Sign Language's 6 raises index, middle and ring finger, which is a three to us.
@@ -60,20 +59,20 @@ def _reread(
     cut = 255 * cut + rng.normal(0, rng.uniform(0, 4), cut.shape)
     reading = networks.read_cut(cut.clip(0, 255).astype(np.uint8), crop)
     if reading.presence > 0.5 and separation(reading.landmarks, clean.landmarks) < 0.15:
-        pixels = reading.pixels * (1 if clean.rightness >= 0.5 else MIRROR)
+        pixels = as_right_hand(reading.pixels, clean.rightness >= 0.5)
         yield replace(example, pixels=pixels, features=reading.features)
 
 
 def _label(path: Path, reading: Reading) -> Example | None:
     right = reading.rightness >= 0.5
-    pixels, label = reading.pixels * (1 if right else MIRROR), path.parent.name
+    pixels, label = as_right_hand(reading.pixels, right), path.parent.name
     sure_of_side = abs(reading.rightness - 0.5) > 0.3
     if path.parents[1].name == "asl_digits":
         shape = _ASL_DIGITS.get(label, Shape.OTHER)
     else:
         # These sets give only how many fingers are up. Which ones is model-labelled.
         digits = _stretched_digits(reading)
-        if len(digits) != int(label):
+        if not label.isdecimal() or len(digits) != int(label):
             return None
         shape = _SHAPES.get(digits, Shape.OTHER)
     wrist, index, *_, little = reading.landmarks[list(PALM)]

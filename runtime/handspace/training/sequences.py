@@ -1,6 +1,7 @@
 """A classifier, and the forms that go with it, from a user's own labelled sequences."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,24 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
+from tqdm import tqdm
 
-from handspace.errors import HandspaceError
+from handspace.dataset.labels import label_spans
+from handspace.errors import HandspaceError, InputError
+from handspace.evaluation.gestures import read_labelled
 from handspace.geometry import Array
 from handspace.gestures.classifier import FEATURE_COUNT, ShapeClassifier, describe
 from handspace.gestures.forms import Form
 from handspace.gestures.vocabulary import BY_NUMBER, Shape
+from handspace.pipeline.settings import Recognition
+from handspace.sources.open import open_source
+from handspace.sources.options import SourceOptions
 from handspace.training import perceptron
-from handspace.training.examples import Example, vary
+from handspace.training.examples import vary
+from handspace.training.footage import glimpses
+from handspace.training.onnx_graphs import Layers
 from handspace.training.sequences_forms import learn_forms
-from handspace.training.sequences_shown import Poses, Shown, joined, poses_of
+from handspace.training.sequences_shown import Poses, Shown, joined, poses_of, shown_in
 from handspace.training.simulated import joint_examples
 
 _COPIES_A_SHAPE = 2000
@@ -28,6 +37,25 @@ _UNLIKE = 1.0
 """An unlabelled hand is "other" only if it looks at least this different from every shape."""
 _SURE = 0.7
 _TILT_DEG, _TURN_DEG = 14.0, 10.0
+
+
+def watch_sequences(
+    training: Sequence[Path], recognition: Recognition, options: SourceOptions
+) -> list[Shown]:
+    labels, infos = read_labelled(training, options)
+    if not any(label.gesture for path in training for label in labels[path]):
+        raise InputError(training[0], "labels no gesture, nor does any other training sequence")
+    shown, classifier = [], ShapeClassifier()
+    frames = sum(infos[path].frame_count or 0 for path in training)
+    with tqdm(total=frames, unit=" frames", disable=None, leave=False) as bar:
+        for path in training:
+            with closing(open_source(path, options)) as source:
+                footage = []
+                for glimpse in glimpses(source, recognition):
+                    footage.append(glimpse)
+                    bar.update()
+            shown.append(shown_in(footage, label_spans(labels[path]), classifier))
+    return shown
 
 
 def learn(sequences: Sequence[Shown], out: Path, seed: int) -> tuple[list[Form], list[str]]:
@@ -49,9 +77,8 @@ def learn(sequences: Sequence[Shown], out: Path, seed: int) -> tuple[list[Form],
     network = perceptron.fit(inputs, labels, (128, 64), 9, seed)
     # The shapes themselves say which side of the hand is seen, so no form asks about the palm.
     perceptron.save(out, network, _undecided(inputs.shape[1]), _undecided(FEATURE_COUNT), forms)
-    unseen = {n for shown in sequences for n, _ in shown.gestures} - {
-        f.gesture.number for f in forms
-    }
+    labelled = {number for shown in sequences for number, _ in shown.gestures}
+    unseen = labelled - {form.gesture.number for form in forms}
     doubts = [f"no hand was found in {BY_NUMBER[n].name}; it is left out" for n in sorted(unseen)]
     return forms, doubts + list(_confusions(network, shapes, rng))
 
@@ -83,8 +110,8 @@ def _varied(poses: Poses, count: int, rng: Generator) -> Array:
     landmarks = poses.landmarks[rng.integers(len(poses), size=count)]
     tilts_deg = rng.normal(0, _TILT_DEG, (count, 3)) * (1, 1, 0)
     tilted = landmarks @ Rotation.from_rotvec(tilts_deg, degrees=True).as_matrix()
-    return vary([Example(hand[:, :2], "", None) for hand in tilted], _TURN_DEG, rng)
+    return vary(tilted[..., :2], _TURN_DEG, rng)
 
 
-def _undecided(width: int) -> perceptron.Layers:
+def _undecided(width: int) -> Layers:
     return [(np.zeros((width, 1)), np.zeros(1))]

@@ -15,8 +15,10 @@ from handspace.training.sequences_shown import Part, Poses, joined
 
 _MOVING_M = 0.05
 _TAKING_PART = 0.35
+"""The share of the busier hand's motion from which the other counts as moving too."""
 _RESTING_BELOW_M = 0.13
 _SAME_SHAPE = 1.0
+"""See `Poses.looks`."""
 
 Motion = tuple[Kind, Direction | None, int]
 """The last is the number of hands."""
@@ -56,7 +58,8 @@ def _learn_class(gesture: Gesture, showings: Sequence[list[Part]]) -> tuple[Gest
     kind, direction, hands = max(counts, key=lambda motion: (counts[motion], motion == usual))
     rows = [[part.poses for part in parts] for _, parts in readings if len(parts) == hands]
     columns = zip(*(_aligned(rows) if hands == 2 else rows), strict=True)
-    shapes = [_Shape(gesture.name + "_2" * i, list(column)) for i, column in enumerate(columns)]
+    names = (gesture.name, f"{gesture.name}_2")
+    shapes = [_Shape(name, list(column)) for name, column in zip(names, columns, strict=False)]
     return replace(gesture, kind=kind, direction=direction, shapes=(Shape.OTHER,) * hands), shapes
 
 

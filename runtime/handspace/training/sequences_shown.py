@@ -8,16 +8,16 @@ import numpy as np
 
 from handspace.dataset.labels import LabelSpan
 from handspace.geometry import Array, wearer_axes
-from handspace.gestures.classifier import ShapeClassifier, describe
+from handspace.gestures.classifier import OUTLINE, WAY_UP, ShapeClassifier, describe
 from handspace.gestures.taught.lesson import Glimpse
 from handspace.gestures.vocabulary import BY_NUMBER, Kind
-from handspace.hands.hand import INDEX, MIDDLE, Hand
+from handspace.gestures.watch import POINTER
+from handspace.hands.hand import Hand
 
 _PRESENT_SHARE = 0.4
 _POSES_A_GESTURE = 12
 _IDLE_EVERY_S = 0.15
 _MARGIN_S = 0.4
-_POINTER = [INDEX[0], MIDDLE[0], INDEX[1], INDEX[3]]
 # What each part of a look counts for: the outline, the way up, the named shape, the side.
 _OUTLINE, _UPRIGHT, _NAMED, _SIDE = 0.25, 0.7, 0.8, 0.6
 
@@ -70,25 +70,26 @@ def poses_of(
         posture = classifier.classify(points[:, :2], looks_right, features)
         opinions.append([*np.multiply(_NAMED, list(posture.shapes.values())), _SIDE * posture.palm])
         landmarks.append(points * (1 if looks_right >= 0.5 else -1, 1, 1))
-    outlines = describe(np.array(landmarks)[..., :2])
-    looks = np.hstack([_OUTLINE * outlines[:, :-2], _UPRIGHT * outlines[:, -2:], opinions])
+    rows = describe(np.array(landmarks)[..., :2])
+    looks = np.hstack([_OUTLINE * rows[:, OUTLINE], _UPRIGHT * rows[:, WAY_UP], opinions])
     return Poses(np.array(landmarks, np.float32), looks.astype(np.float32))
 
 
 def shown_in(
     footage: Sequence[Glimpse], spans: Sequence[LabelSpan], classifier: ShapeClassifier
 ) -> Shown:
-    times_s = np.array([frame.time_s for frame, _, _ in footage])
+    times_s = np.array([glimpse.time_s for glimpse in footage])
     gestures, idle = [], np.ones(len(footage), bool)
     for span in spans:
         idle &= (times_s < span.start_s - _MARGIN_S) | (times_s > span.end_s + _MARGIN_S)
         # A sign's label may take in the raising of the hand.
-        margin_s = (span.end_s - span.start_s) / 5 * (BY_NUMBER[span.gesture].kind is Kind.SIGN)
+        is_sign = BY_NUMBER[span.gesture].kind is Kind.SIGN
+        margin_s = (span.end_s - span.start_s) / 5 if is_sign else 0.0
         first = int(np.searchsorted(times_s, span.start_s + margin_s - 1e-4))
         last = max(int(np.searchsorted(times_s, span.end_s - margin_s + 1e-4)), first + 1)
         gestures.append((span.gesture, _parts(footage[first:last], classifier)))
     _, spaced = np.unique(times_s // _IDLE_EVERY_S, return_index=True)
-    hands = [hand for i in spaced if idle[i] for hand in footage[i][2]]
+    hands = [hand for i in spaced if idle[i] for hand in footage[i].hands]
     return Shown(gestures, [_poses(classifier, hands)] if hands else [])
 
 
@@ -103,7 +104,7 @@ def _parts(footage: Sequence[Glimpse], classifier: ShapeClassifier) -> list[Part
         if (head := pose.world_from_camera) is not None:
             axes = wearer_axes(head, pose.up_in_world) if axes is None else axes
             for hand in hands:
-                place_m = (hand.joints_in_world_m[_POINTER].mean(axis=0) - head[:3, 3]) @ axes
+                place_m = (hand.joints_in_world_m[POINTER].mean(axis=0) - head[:3, 3]) @ axes
                 tracks[hand.track_id].append((hand, place_m))
     parts = []
     for track in sorted(tracks.values(), key=len, reverse=True)[:2]:

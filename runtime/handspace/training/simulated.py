@@ -6,7 +6,6 @@ from contextlib import closing
 from numpy.random import Generator
 from tqdm import tqdm
 
-from handspace.gestures.classifier import MIRROR
 from handspace.gestures.vocabulary import Direction, Shape
 from handspace.hands.crop import Crop
 from handspace.hands.hand import Side, palm_size
@@ -17,7 +16,7 @@ from handspace.simulator.shapes import Facing
 from handspace.simulator.source import Photographer, Setting
 from handspace.simulator.stills import sample_still
 from handspace.simulator.wearer import Moment
-from handspace.training.examples import Example
+from handspace.training.examples import Example, as_right_hand
 
 _CAMERA = zed_mini(640, 360)
 TRAINING_SEEDS = (1_000_000, 2_000_000)
@@ -34,7 +33,7 @@ def joint_examples(count: int, rng: Generator) -> list[Example]:
     for moment, shape, palm in _stills(count, rng):
         (hand,) = moment.hands
         pixels = _CAMERA.project(hand.joints_in_camera_m(moment.world_from_camera))
-        examples.append(Example(pixels * (1 if hand.side is Side.RIGHT else MIRROR), shape, palm))
+        examples.append(Example(as_right_hand(pixels, hand.side is Side.RIGHT), shape, palm))
     return examples
 
 
@@ -63,7 +62,7 @@ def _read(
             crop = Crop.around(truth + rng.normal(0, 0.04 * palm_size(truth), truth.shape))
             reading = networks.read(frame.rgb, crop)
             if reading.presence > 0.5 and separation(reading.pixels, truth) < max_error_palms:
-                pixels = reading.pixels * (1 if hand.side is Side.RIGHT else MIRROR)
+                pixels = as_right_hand(reading.pixels, hand.side is Side.RIGHT)
                 examples.append(Example(pixels, shape, palm, reading.features))
     return examples
 

@@ -6,6 +6,8 @@ import numpy as np
 from handspace.geometry import Array
 
 _CLOTH_PERCENTILE = 35
+_SIGNER_FROM, _SIGNER_FADE = 1.12, 0.2
+"""In the cloth's brightness: where the signer begins, and over how much more the cloth fades."""
 _LARGEST_TURN_DEG = 12
 
 
@@ -23,7 +25,7 @@ class Backdrop:
         size = grey.shape[::-1]
         cloth = max(float(np.percentile(grey[::4, ::4], _CLOTH_PERCENTILE)), 1)
         lit = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-        kept = np.clip((lit / cloth - 1.12) / 0.2, 0, 1)
+        kept = np.clip((lit / cloth - _SIGNER_FROM) / _SIGNER_FADE, 0, 1)
         clutter = cv2.resize(self._shades, size, interpolation=self._edges)
         mixed = (kept * grey + (1 - kept) * clutter).astype(np.uint8)
         turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), self._turn_deg, 1)

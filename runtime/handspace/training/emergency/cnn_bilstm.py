@@ -43,7 +43,7 @@ class _Reader(nn.Module):
 
 
 class CnnBiLstm:
-    def __init__(self, backbone: str, seed: int = 0) -> None:
+    def __init__(self, backbone: str) -> None:
         """`backbone` is a ResNet's name on the Hugging Face hub, or its folder."""
         transformers_logging.set_verbosity_error()  # it would list the classifier that is left out
         try:
@@ -55,7 +55,6 @@ class CnnBiLstm:
         except (OSError, RuntimeError, ValueError) as error:
             problem = "cannot be loaded; name a ResNet on the Hugging Face hub, or its folder"
             raise InputError(backbone, problem) from error
-        self._seed = seed
         self._features = cache(self._read)
 
     def __call__(self, training: list[Take], testing: list[Take]) -> list[Answer]:
@@ -63,7 +62,7 @@ class CnnBiLstm:
         features = torch.stack([self._features(take.path) for take in takes])
         known, unknown = features[: len(training)], features[len(training) :]
         words = torch.tensor([WORDS.index(take.word) for take in training])
-        torch.manual_seed(self._seed)
+        torch.manual_seed(0)
         reader = _Reader(known)
         optimiser = torch.optim.AdamW(reader.parameters(), 2e-3)
         for _ in range(_EPOCHS):

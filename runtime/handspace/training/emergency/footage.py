@@ -44,9 +44,8 @@ def wordless(paths: Sequence[Path], rng: np.random.Generator) -> Iterator[Footag
             yield from _slide_shows(path, rng)
         else:
             yield watch(path)
-    for seed, (script, seconds) in enumerate(
-        tqdm(_SCRIPTS, "simulating", disable=None, leave=False), 1
-    ):
+    scripts = tqdm(_SCRIPTS, "simulating", disable=None, leave=False)
+    for seed, (script, seconds) in enumerate(scripts, start=1):
         yield watch(SimulatedSource.of(Wearer(seed, script, seconds), (456, 256), 1 / LOOK_EVERY_S))
 
 

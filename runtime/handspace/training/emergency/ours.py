@@ -1,12 +1,10 @@
 """Fits our model: ridge regression on summaries of glances, for the words and for silence."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import scipy.linalg
-from onnx import TensorProto, helper, numpy_helper
 from tqdm import tqdm
 
 from handspace.dataset.emergency import WORDS, Take
@@ -20,6 +18,7 @@ from handspace.gestures.events import Phase
 from handspace.training.emergency.backdrops import Backdrop
 from handspace.training.emergency.folds import Answer
 from handspace.training.emergency.footage import Footage, watch, wordless
+from handspace.training.onnx_graphs import DenseGraph
 
 _SHARES = (2, 1, 1, 0.3, 0.1, 0.1, 0.1, 0.1, 0.05)
 """How much each of a summary's groups counts."""
@@ -53,20 +52,20 @@ class Learner:
             for summary in _whole_signs(footage)
         ]
         if missing := set(WORDS) - {WORDS[word] for _, word in signed}:
-            problem = (
-                f"no take of {min(missing)!r} shows hands for {FEWEST_LOOKS * LOOK_EVERY_S:g} s"
-            )
+            shortest_s = FEWEST_LOOKS * LOOK_EVERY_S
+            problem = f"no take of {min(missing)!r} shows hands for {shortest_s:g} s"
             raise InputError(takes[0].path.parent, f"{problem}; add some that do")
         silent = [summary for footage in self.wordless for summary in _stretches(footage)]
         summaries, words = zip(*signed, strict=True)
         scale = _scale(summaries)
         rows = scale * np.array([np.hstack(summary) for summary in (*summaries, *silent)])
-        heads = [
-            _ridge(rows[: len(words)], np.eye(len(WORDS))[list(words)]),
-            _ridge(rows, 1.0 * (np.arange(len(rows)) < len(words))[:, None]),
-        ]
+        which_word = np.eye(len(WORDS))[list(words)]
+        is_word = np.repeat([[1.0], [0.0]], [len(words), len(silent)], axis=0)
+        heads = [_ridge(rows[: len(words)], which_word), _ridge(rows, is_word)]
         weights, biases = (np.hstack(parts) for parts in zip(*heads, strict=True))
-        return _as_onnx(scale[:, None] * weights, biases)
+        graph = DenseGraph("emergency")
+        graph.add("summary", "scores", [(scale[:, None] * weights, biases)], "Identity")
+        return graph.to_bytes(METADATA_KEY, CARD)
 
     def __call__(self, training: list[Take], testing: list[Take]) -> list[Answer]:
         model = WordModel(self.fit(training))
@@ -83,6 +82,7 @@ def words_in(footage: Footage, model: WordModel) -> list[str]:
 
 
 def _whole_signs(footage: Footage) -> list[list[Array]]:
+    """Summaries of a take as it is, as if it ended early, and as if it began late."""
     glances = list(filter(None, footage))
     if len(glances) < FEWEST_LOOKS:
         return []
@@ -91,6 +91,7 @@ def _whole_signs(footage: Footage) -> list[list[Array]]:
 
 
 def _stretches(footage: Footage) -> list[list[Array]]:
+    """Summaries from all along it, of every length that the spotter looks at."""
     glances = list(filter(None, footage))
     starts = range(0, len(glances) - FEWEST_LOOKS + 1, _WORDLESS_STRIDE)
     lengths = range(FEWEST_LOOKS, MOST_LOOKS + 1)
@@ -114,19 +115,3 @@ def _ridge(rows: Array, targets: Array) -> tuple[Array, Array]:
     gram = centred @ centred.T + _RIDGE * np.eye(len(rows))
     weights = centred.T @ scipy.linalg.solve(gram, targets - usual, assume_a="pos")
     return weights, usual - centre @ weights
-
-
-def _as_onnx(weights: Array, biases: Array) -> bytes:
-    summary, scores = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, size])
-        for name, size in zip(("summary", "scores"), weights.shape, strict=True)
-    )
-    constants = [
-        numpy_helper.from_array(values.astype(np.float32), name)
-        for name, values in (("weights", weights), ("biases", biases))
-    ]
-    node = helper.make_node("Gemm", ["summary", "weights", "biases"], ["scores"])
-    graph = helper.make_graph([node], "emergency", [summary], [scores], constants)
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    helper.set_model_props(model, {METADATA_KEY: json.dumps(CARD)})
-    return model.SerializeToString()

@@ -56,9 +56,14 @@ def _vgg(layers: tuple[int, ...], in_channels: int, width: float) -> nn.Sequenti
 def _inflated(module: Any) -> Any:
     if isinstance(module, nn.Conv2d):
         return nn.Conv3d(
-            module.in_channels, module.out_channels, module.kernel_size[0], module.stride[0],
-            int(module.padding[0]), groups=module.groups, bias=False,
-        )  # fmt: skip
+            module.in_channels,
+            module.out_channels,
+            module.kernel_size[0],
+            module.stride[0],
+            int(module.padding[0]),
+            groups=module.groups,
+            bias=False,
+        )
     if isinstance(module, nn.BatchNorm2d):
         norm = nn.BatchNorm3d(module.num_features)
         norm.load_state_dict(module.state_dict())

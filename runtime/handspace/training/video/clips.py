@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from handspace.dataset.labels import FrameLabel
+from handspace.dataset.labels import Box, FrameLabel
 from handspace.frame import Source
 from handspace.geometry import Array
 from handspace.gestures.clips.card import Card
@@ -30,8 +30,7 @@ class Clips:
         for frame in source:
             on_frame()
             box = labels[np.searchsorted(borders_s, frame.time_s)].box
-            corners = np.cumsum([box[:2], box[2:]], axis=0) if box else np.empty((0, 2))
-            if (clip := window.add(frame, corners)) is None:
+            if (clip := window.add(frame, _corners(box))) is None:
                 continue
             gesture = labels[np.searchsorted(borders_s, clip.middle_s)].gesture
             if gesture not in self._card.classes:  # a class that only the test sequences have
@@ -49,3 +48,10 @@ class Clips:
 
     def close(self) -> None:
         self._file.close()
+
+
+def _corners(box: Box | None) -> Array:
+    if box is None:
+        return np.empty((0, 2))
+    left, top, width, height = box
+    return np.array([(left, top), (left + width, top + height)])

@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from handspace.errors import InputError
-from handspace.evaluation.gestures import checked_labels
+from handspace.evaluation.gestures import read_labelled
 from handspace.gestures.clips.card import Card
 from handspace.gestures.vocabulary import NO_GESTURE
 from handspace.sources.options import SourceOptions
@@ -27,17 +27,20 @@ class Trained:
 
 
 def train(
-    training: Sequence[Path], testing: Sequence[Path], out: Path, architecture: str,
-    with_depth: bool, crop_px: int, stride: int, recipe: Recipe, options: SourceOptions,
-) -> Trained:  # fmt: skip
+    training: Sequence[Path],
+    testing: Sequence[Path],
+    out: Path,
+    architecture: str,
+    with_depth: bool,
+    crop_px: int,
+    stride: int,
+    recipe: Recipe,
+    options: SourceOptions,
+) -> Trained:
     choose_device(recipe.device)
-    # Every sequence is checked before the slow part begins.
-    labels, infos = {}, {}
-    for path in (*training, *testing):
-        with closing(SequenceSource(path, options)) as source:
-            labels[path], infos[path] = checked_labels(source), source.info
-            has_any_depth = source.info.has_depth or source.read(0).relative_depth is not None
-        if with_depth and not has_any_depth:
+    labels, infos = read_labelled([*training, *testing], options)
+    for path, info in infos.items():
+        if with_depth and not (info.has_depth or _has_relative_depth(path, options)):
             raise InputError(path, "has no depth; leave out this sequence, or --with-depth")
         if path in training and not any(label.box for label in labels[path]):
             raise InputError(path, "its labels have no boxes, which place the crops; add them")
@@ -57,3 +60,8 @@ def train(
         recall = mean_recall(network, held_out) if held_out.states else None
         gap = export(network, card, learned, out)
         return Trained(len(learned.states), gap, recall, len(set(held_out.states)))
+
+
+def _has_relative_depth(path: Path, options: SourceOptions) -> bool:
+    with closing(SequenceSource(path, options)) as source:
+        return next(iter(source)).relative_depth is not None

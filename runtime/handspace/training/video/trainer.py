@@ -16,6 +16,7 @@ from handspace.geometry import Array
 from handspace.gestures.clips.card import METADATA_KEY, Card
 from handspace.gestures.clips.sttm import count_transitions
 from handspace.inference import open_session
+from handspace.training.onnx_graphs import OPSET
 from handspace.training.video.clips import Clips
 
 try:
@@ -107,21 +108,28 @@ def export(network: nn.Module, card: Card, clips: Clips, path: Path) -> float:
     samples = clips.pictures()[np.linspace(0, len(clips.states) - 1, _CHECKED_CLIPS).astype(int)]
     with warnings.catch_warnings(action="ignore"), io.BytesIO() as file:
         torch.onnx.export(
-            nn.Sequential(network.cpu(), nn.Softmax(1)).eval(), (torch.tensor(samples[:1]),), file,
-            input_names=["clips"], output_names=["chances"], opset_version=17, dynamo=False,
-        )  # fmt: skip
+            nn.Sequential(network.cpu(), nn.Softmax(1)).eval(),
+            (torch.tensor(samples[:1]),),
+            file,
+            input_names=["clips"],
+            output_names=["chances"],
+            opset_version=OPSET,
+            dynamo=False,
+        )
         model = onnx.load_from_string(file.getvalue())
-    for dimension, size in zip(
-        model.graph.output[0].type.tensor_type.shape.dim, (1, len(card.classes)), strict=True
-    ):
-        dimension.dim_value = size
+    # The exporter may leave these open, and the spotter checks them against the card.
+    rows, columns = model.graph.output[0].type.tensor_type.shape.dim
+    rows.dim_value, columns.dim_value = 1, len(card.classes)
     onnx.helper.set_model_props(model, {METADATA_KEY: card.to_json()})
     content = model.SerializeToString()
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
     session = open_session(content)
     exported = np.vstack([session.run(None, {"clips": clip[None]})[0] for clip in samples])
     gap = float(np.abs(exported - predict(network, samples)).max())
     if not gap <= _EXPORT_TOLERANCE:
-        raise HandspaceError(f"{path} differs from the trained network by {gap:.2g}; do not use it")
+        raise HandspaceError(
+            f"the export differs from the trained network by {gap:.2g}, so {path} was not written;"
+            " try another --seed"
+        )
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
     return gap
