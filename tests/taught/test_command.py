@@ -49,9 +49,10 @@ def test_the_camera_gives_examples(teach, real_data):
 
 def test_a_photo_of_a_built_in_sign_is_a_still_gesture_that_collides(teach, real_data):
     photo = min((real_data / "photos/asl_digits/5").glob("*.jpg"))
-    result = teach("stop", photo)
+    result = teach("stop", photo, "--bind", "undo")
     assert "one hand, still" in result.stdout
     assert "collides with the built-in speed_5" in result.stderr
+    assert "runs undo" in teach("stop", photo, "--force").stdout
 
 
 def test_gestures_are_listed_rebound_shared_and_removed(teach, tmp_path):

@@ -19,8 +19,9 @@ from handspace.sources.options import CameraOptions, SourceOptions
 if TYPE_CHECKING:
     from handspace.gestures.taught.lesson import Glimpse, Lesson
     from handspace.gestures.taught.library import TaughtGesture
+    from handspace.gestures.vocabulary import Gesture
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 _STEPS = "raise your hand, pause, make the gesture, pause, and lower it out of view"
 
 
@@ -30,9 +31,12 @@ _STEPS = "raise your hand, pause, make the gesture, pause, and lower it out of v
 @click.option("--bind", metavar="COMMAND", help="What it does, such as insert; or none.")
 @click.option("--camera", metavar="SOURCE", help="With no clips: as for `live`.  [default: zed]")
 @click.option(
-    "--examples", type=click.IntRange(1, 3), default=2, show_default=True,
+    "--examples",
+    type=click.IntRange(1, 3),
+    default=2,
+    show_default=True,
     help="How many to take from the camera.",
-)  # fmt: skip
+)
 @click.option("--still/--moving", default=None, help="[default: as the first example shows]")
 @click.option("--two-hands/--one-hand", default=None, help="[default: as the first example shows]")
 @click.option("--list", "listing", is_flag=True, help="List the taught gestures.")
@@ -45,10 +49,21 @@ _STEPS = "raise your hand, pause, make the gesture, pause, and lower it out of v
 @recognition_options
 @source_options
 def command(
-    name: str | None, clips: tuple[Path, ...], bind: str | None, camera: str | None, examples: int,
-    still: bool | None, two_hands: bool | None, listing: bool, remove: bool, export: Path | None,
-    shared: Path | None, force: bool, recognition: Recognition, source: SourceOptions,
-) -> None:  # fmt: skip
+    name: str | None,
+    clips: tuple[Path, ...],
+    bind: str | None,
+    camera: str | None,
+    examples: int,
+    still: bool | None,
+    two_hands: bool | None,
+    listing: bool,
+    remove: bool,
+    export: Path | None,
+    shared: Path | None,
+    force: bool,
+    recognition: Recognition,
+    source: SourceOptions,
+) -> None:
     """Teach a new gesture, still or moving, from one to three examples.
 
     For each example: raise your hand, pause, make the gesture, pause, and lower your hand.
@@ -68,53 +83,71 @@ def command(
     folder = recognition.taught or taught_folder()
     if listing:
         taught = library.read_taught(folder)
-        click.echo("".join(f"{_summary(gesture)}\n" for gesture in taught), nl=False)
-        log.info("%d taught in %s", len(taught), folder)
+        for gesture in taught:
+            click.echo(_summary(gesture))
+        _log.info("%d taught in %s", len(taught), folder)
         return
     if folder.is_file():
         raise InputError(folder, "is a file; to change gestures, --taught must name a folder")
-    gesture = library.read_gesture(shared) if shared else None
-    if name is None and gesture is None:
-        raise click.UsageError("give the gesture's NAME")
-    name = gesture.name if gesture and name is None else library.clean_name(str(name))
-    bind = bind or (gesture.command if gesture else None)  # a shared file's command is checked too
-    path, bound = library.file_for(folder, name), bind and _command_named(bind)
-    rebinding = bind and path.exists() and not (clips or camera or shared or force)
-    if remove or export or rebinding:
-        if not path.exists():
-            raise HandspaceError(f"no gesture is called {name}; see `handspace teach --list`")
-        if remove:
-            path.unlink()
-            click.echo(f"Removed {name}")
-            return
-        gesture = library.read_gesture(path)
-        if export:
-            refuse_overwrite(path := export, force)
+    imported = library.read_gesture(shared) if shared else None
+    if name is not None:
+        name = library.clean_name(name)
+    elif imported:
+        name = imported.name
     else:
-        from handspace.gestures.classifier import ShapeClassifier
-        from handspace.gestures.taught.collisions import warnings_about
-        from handspace.gestures.taught.lesson import Expected, Lesson
+        raise click.UsageError("give the gesture's NAME")
+    bind = bind or (
+        imported.command if imported else None
+    )  # a shared file's command is checked too
+    bound = _command_named(bind) if bind else None
+    path = library.file_for(folder, name)
+    if (remove or export) and not path.exists():
+        raise HandspaceError(f"no gesture is called {name}; see `handspace teach --list`")
+    if remove:
+        path.unlink()
+        click.echo(f"Removed {name}")
+        return
 
-        others, hands = _room_for(name, path, force), None if two_hands is None else 1 + two_hands
-        lesson = Lesson(ShapeClassifier(recognition.model), Expected(hands, still))
-        reading = replace(source, read_poses=recognition.pose != "track")
-        if clips:
-            _watch_clips(lesson, clips, recognition, reading)
-        elif gesture is None:
-            _watch_camera(lesson, camera or "zed", examples, recognition, reading)
-        new = gesture or library.TaughtGesture(name, None, tuple(lesson.samples))
-        gesture = replace(new, name=name)
-        for warning in warnings_about(gesture, others, lesson.built_in):
-            log.warning("Warning: %s", warning)
-    gesture = replace(gesture, command=bound) if bind else gesture
+    if export:
+        refuse_overwrite(export, force)
+        gesture, path = library.read_gesture(path), export
+    elif bind and path.exists() and not (clips or camera or imported or force):
+        gesture = library.read_gesture(path)
+    else:
+        others = _room_for(name, path, force)
+        if imported:
+            gesture, built_in = replace(imported, name=name), []
+        else:
+            lesson = _new_lesson(recognition, two_hands, still)
+            reading = replace(source, read_poses=recognition.pose != "track")
+            if clips:
+                _watch_clips(lesson, clips, recognition, reading)
+            else:
+                _watch_camera(lesson, camera or "zed", examples, recognition, reading)
+            gesture = library.TaughtGesture(name, _command_in(path), tuple(lesson.samples))
+            built_in = lesson.built_in
+        _warn_of_collisions(gesture, others, built_in)
+    if bind:
+        gesture = replace(gesture, command=bound)
     library.write_gesture(path, gesture)
     click.echo(f"{_summary(gesture)}\n{path}")
 
 
 def _summary(gesture: "TaughtGesture") -> str:
     count = len(gesture.samples)
+    examples = "1 example" if count == 1 else f"{count} examples"
     does = f"runs {gesture.command}" if gesture.command else "bound to no command"
-    return f"{gesture.name}: {gesture.how}, {count} example{'s' * (count > 1)}, {does}"
+    return f"{gesture.name}: {gesture.how}, {examples}, {does}"
+
+
+def _command_in(path: Path) -> str | None:
+    """A gesture that is taught again keeps its command."""
+    from handspace.gestures.taught.library import read_gesture
+
+    try:
+        return read_gesture(path).command
+    except InputError:  # it is new, or damaged
+        return None
 
 
 def _command_named(typed: str) -> str | None:
@@ -135,6 +168,23 @@ def _room_for(name: str, path: Path, force: bool) -> list["TaughtGesture"]:
     if len(others) >= MAX_GESTURES:
         raise InputError(path.parent, f"holds {MAX_GESTURES} gestures; remove one to add {name}")
     return others
+
+
+def _warn_of_collisions(
+    gesture: "TaughtGesture", others: list["TaughtGesture"], built_in: list["Gesture"]
+) -> None:
+    from handspace.gestures.taught.collisions import warnings_about
+
+    for warning in warnings_about(gesture, others, built_in):
+        _log.warning("Warning: %s", warning)
+
+
+def _new_lesson(recognition: Recognition, two_hands: bool | None, still: bool | None) -> "Lesson":
+    from handspace.gestures.classifier import ShapeClassifier
+    from handspace.gestures.taught.lesson import Expected, Lesson
+
+    hands = {None: None, False: 1, True: 2}[two_hands]
+    return Lesson(ShapeClassifier(recognition.model), Expected(hands, still))
 
 
 def _watch_clips(
@@ -168,7 +218,7 @@ def _watch_camera(
     from handspace.training.footage import glimpses
 
     def reported(glimpse: "Glimpse") -> "Glimpse":
-        status.set_description_str(f"Hands in view: {len(glimpse[2])}")
+        status.set_description_str(f"Hands in view: {len(glimpse.hands)}")
         return glimpse
 
     with (
