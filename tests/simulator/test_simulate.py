@@ -68,7 +68,7 @@ def test_nothing_is_replaced_unasked_nor_by_its_own_background(handspace, sequen
 @pytest.mark.parametrize(
     ("option", "value", "message"),
     [("--size", "99999x360", "1280x720"), ("--script", "1,41", "'41' is not a gesture"),
-     ("--seconds", "nan", "must be numbers"), ("--background", "absent", "no such file")],
+     ("--seconds", "nan", "must be a number"), ("--background", "absent", "no such file")],
 )  # fmt: skip
 def test_bad_options_are_refused_before_writing(handspace, tmp_path, option, value, message):
     assert message in handspace("simulate", tmp_path / "out", option, value, ok=False).stderr

@@ -1,7 +1,6 @@
-"""`handspace simulate`"""
+"""`handspace simulate`."""
 
 import logging
-import math
 import re
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -10,8 +9,9 @@ from pathlib import Path
 
 import click
 
-from handspace.cli.source_options import source_options
+from handspace.cli.source_options import not_nan, source_options
 from handspace.errors import InputError
+from handspace.gestures.vocabulary import NO_GESTURE
 from handspace.sources.options import SourceOptions
 
 _SIDE_PX = (64, 4096)
@@ -48,13 +48,17 @@ def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int,
 @click.option(
     "--seconds",
     type=click.FloatRange(0, 3600, min_open=True),
+    callback=not_nan,
     help="Cut the script short here, or idle until then.",
 )
 @click.option(
     "--size", callback=_size, metavar="WxH", help="[default: 640x360, or the background's]"
 )
 @click.option(
-    "--fps", type=click.FloatRange(1, 120), help="[default: 30; a background keeps its own]"
+    "--fps",
+    type=click.FloatRange(1, 120),
+    callback=not_nan,
+    help="[default: 30; a background keeps its own]",
 )
 @click.option(
     "--light", type=click.Choice(["day", "artificial", "dim"]), help="[default: by the seed]"
@@ -69,10 +73,18 @@ def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int,
 @source_options
 @click.option("--force", is_flag=True, help="Replace a sequence that is already at OUT.")
 def command(
-    out: Path, seed: int, script: str, seconds: float | None, size: tuple[int, int] | None,
-    fps: float | None, light: str | None, walking: bool | None, background: Path | None,
-    source: SourceOptions, force: bool,
-) -> None:  # fmt: skip
+    out: Path,
+    seed: int,
+    script: str,
+    seconds: float | None,
+    size: tuple[int, int] | None,
+    fps: float | None,
+    light: str | None,
+    walking: bool | None,
+    background: Path | None,
+    source: SourceOptions,
+    force: bool,
+) -> None:
     """Write a labelled sequence of a simulated wearer, to a folder or a .tgz.
 
     \b
@@ -91,8 +103,6 @@ def command(
     from handspace.sources.open import open_source
     from handspace.sources.sequence import SequenceSource
 
-    if math.isnan((seconds or 0) + (fps or 0)):  # it passes every range
-        raise click.UsageError("--seconds and --fps must be numbers")
     if background and (fps or walking is not None):
         raise click.UsageError("a background brings its own frame rate and its own motion")
     numbers, style = parse_script(script), Style.sample(seed)
@@ -101,7 +111,7 @@ def command(
     elif walking is not None:
         style = replace(style, walking=walking)
     wearer = Wearer(seed, numbers, seconds, style)
-    wanted = sum(map(bool, numbers))
+    wanted = sum(number != NO_GESTURE for number in numbers)
     if len(wearer.spans) < wanted:
         _log.warning("%g s hold only %d of the %d gestures", seconds, len(wearer.spans), wanted)
 

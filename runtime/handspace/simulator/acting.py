@@ -8,7 +8,7 @@ from numpy.random import Generator
 from handspace.geometry import Array, transform, unit
 from handspace.gestures.vocabulary import Direction, Gesture, Kind, Shape
 from handspace.hands.hand import Side
-from handspace.simulator.body import Arm, Body, outward
+from handspace.simulator.body import Arm, Body, opposite, outward
 from handspace.simulator.motion import ONSET, progress_at
 from handspace.simulator.shapes import (
     Chore,
@@ -111,8 +111,7 @@ def _stroke(
 
 def _stage(body: Body, gesture: Gesture, side: Side, rng: Generator) -> list[_Part]:
     """Choose shapes, places and lengths so that the whole gesture stays in view."""
-    other = Side.LEFT if side is Side.RIGHT else Side.RIGHT
-    arms = [body.arms[side], body.arms[other]][: len(gesture.shapes)]
+    arms = [body.arms[side], body.arms[opposite(side)]][: len(gesture.shapes)]
     poses = [_pose(body, gesture, shape, rng) for shape in gesture.shapes]
     joints = [
         transform(arm.body_from_hand(np.zeros(3), attitude), body.style.build.articulate(angles)[0])

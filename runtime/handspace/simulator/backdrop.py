@@ -50,7 +50,8 @@ class BackdropSource(SimulatedSource):
 
     def _real_frame(self, index: int) -> Frame:
         last = len(self._recording.stored.frames) - 1
-        frame = self._recording.read(last - abs(index % max(2 * last, 1) - last))
+        place = index % max(2 * last, 1)  # on the way there and back
+        frame = self._recording.read(min(place, 2 * last - place))
         size = (self.info.camera.width, self.info.camera.height)
         depth_m = frame.depth_m
         if depth_m is not None:

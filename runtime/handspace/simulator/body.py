@@ -32,6 +32,10 @@ def zed_mini(width: int = 640, height: int = 360) -> Camera:
     return Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
 
+def opposite(side: Side) -> Side:
+    return Side.LEFT if side is Side.RIGHT else Side.RIGHT
+
+
 def outward(side: Side) -> Array:
     """Multiplies a right hand's position into that of `side`."""
     return np.array([1 if side is Side.RIGHT else -1, 1, 1])

@@ -77,9 +77,7 @@ class Studio:
             gl.front_face = "cw"
             self._target.clear()
             for model, clip_from_model in placed:
-                corners = model.bounds_m @ clip_from_model[:, :3].T + clip_from_model[:, 3]
-                xy, w = corners[:, :2], corners[:, 3:]
-                if not ((xy > w).all(axis=0).any() or (xy < -w).all(axis=0).any()):
+                if not _is_beside_view(model, clip_from_model):
                     _write(self._room_program, "clip_from_model", gl_bytes(clip_from_model))
                     self._models[model].render()
             return self._read((0, 0, self.camera.width, self.camera.height))
@@ -133,9 +131,9 @@ class Studio:
         size = (self.camera.width, self.camera.height)
         low, high = np.clip([pixels - margin, pixels + margin], 0, size).astype(int)
         seen = (high > low).all(axis=1)
-        return (
-            low[seen].min(axis=0).tolist() + high[seen].max(axis=0).tolist() if seen.any() else None
-        )
+        if not seen.any():
+            return None
+        return low[seen].min(axis=0).tolist() + high[seen].max(axis=0).tolist()
 
     def _read(self, viewport: tuple[int, int, int, int]) -> tuple[Array, Array]:
         shape = (viewport[3], viewport[2])
@@ -156,6 +154,12 @@ class Studio:
             layout = [(vertices, "3f 2f 3f", "position", "atlas_pixel", "light")]
             self._models[model] = gl.vertex_array(self._room_program, layout, triangles)
             self._room_objects += [vertices, triangles, self._models[model]]
+
+
+def _is_beside_view(model: Model, clip_from_model: Array) -> bool:
+    corners = model.bounds_m @ clip_from_model[:, :3].T + clip_from_model[:, 3]
+    xy, w = corners[:, :2], corners[:, 3:]
+    return bool((xy > w).all(axis=0).any() or (xy < -w).all(axis=0).any())
 
 
 def _write(program: moderngl.Program, name: str, data: bytes) -> None:

@@ -58,11 +58,8 @@ def _books(piece: Piece, decor: Decor, left: float, y: float, front: float, span
     widths = rng.integers(5, 10, int(span * PIXELS_PER_M / 8) + 1)
     patch = piece.atlas.add(painting.spines(rng, widths, 40, decor.colours))
     for start, width in zip(np.cumsum(widths) - widths, widths, strict=True):
-        x, thickness, height = (
-            left + start / PIXELS_PER_M,
-            width / PIXELS_PER_M,
-            rng.uniform(0.19, 0.29),
-        )
+        x, thickness = left + start / PIXELS_PER_M, width / PIXELS_PER_M
+        height = rng.uniform(0.19, 0.29)
         spine = np.array([patch[0] + start, patch[1], width, patch[3]])
         piece.box((x + thickness / 2, y, front - 0.09), (thickness, height, 0.18), patch=spine)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from handspace.simulator.body import Arm, Body, outward
+from handspace.simulator.body import Arm, Body, opposite, outward
 from handspace.simulator.shapes import Chore, sample_chore
 
 _WORKING_DEG = ((0, 25, 110), (40, 70, 185))
@@ -13,11 +13,17 @@ _WORKING_DEG = ((0, 25, 110), (40, 70, 185))
 
 def idle(body: Body, start_s: float, rng: Generator) -> float:
     """Do one everyday thing, and return when it is over."""
-    chores: list[Callable[[Body, float, Generator], float]]
-    chores = [_fetch, _type, _wipe, _handle, _talk, _look_around, _rest]
-    return chores[rng.choice(len(chores), p=[0.26, 0.13, 0.09, 0.13, 0.11, 0.16, 0.12])](
-        body, start_s, rng
-    )
+    chances: dict[Callable[[Body, float, Generator], float], float] = {
+        _fetch: 0.26,
+        _type: 0.13,
+        _wipe: 0.09,
+        _handle: 0.13,
+        _talk: 0.11,
+        _look_around: 0.16,
+        _rest: 0.12,
+    }
+    activity = list(chances)[rng.choice(len(chances), p=list(chances.values()))]
+    return activity(body, start_s, rng)
 
 
 def _go(arm: Arm, start_s: float, duration_s: float, rng: Generator, inner_m: float = 0.0) -> None:
@@ -32,12 +38,10 @@ def _shape(body: Body, arm: Arm, start_s: float, chore: Chore, rng: Generator) -
 
 
 def _one_arm(body: Body, start_s: float, rng: Generator) -> Arm:
-    dominant = rng.random() < 0.75
-    arm, other = sorted(
-        body.arms.values(), key=lambda a: (a.side is body.style.dominant) ^ dominant
-    )
-    other.lower(start_s, 0.7)
-    return arm
+    """Mostly the dominant one. The other is lowered."""
+    side = body.style.dominant if rng.random() < 0.75 else opposite(body.style.dominant)
+    body.arms[opposite(side)].lower(start_s, 0.7)
+    return body.arms[side]
 
 
 def _fetch(body: Body, time_s: float, rng: Generator) -> float:

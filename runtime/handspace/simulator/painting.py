@@ -111,18 +111,15 @@ def abstract(rng: Generator, size: Size, colours: Array, count: int = 22) -> Arr
 def skyline(rng: Generator, size: Size, sky: Array, lit: Array) -> Array:
     """Rows of buildings that fade into the sky, with windows of the colour `lit`."""
     width, height = size
-    haze = (
-        np.linspace(0, 0.6, height)[:, None, None] + 0.08 * clouds(rng, size, (60, 18))[..., None]
-    )
+    haze = (np.linspace(0, 0.6, height)[:, None] + 0.08 * clouds(rng, size, (60, 18)))[..., None]
     canvas = ((sky + haze * (sky.max() - sky)).clip(0, 1) * 255).astype(np.uint8)
     for nearness in (0.25, 0.5, 0.8):
         left = 0
         while left < width:
             right = left + int(rng.integers(16, 42))
             top = int(height * (0.2 + 0.5 * nearness + rng.uniform(-0.12, 0.15)))
-            wall = sky + nearness * (
-                rng.uniform(0.4, 0.8) * sky.max() * np.array([1, 0.9, 0.8]) - sky
-            )
+            stone = rng.uniform(0.4, 0.8) * sky.max() * np.array([1, 0.9, 0.8])
+            wall = sky + nearness * (stone - sky)
             canvas[top:, left:right] = wall * 255
             for y in range(top + 4, height, 8):
                 for x in range(left + 3, right - 4, 6):

@@ -97,10 +97,8 @@ class Puppet:
         if key.isdecimal():
             self._typed = (self._typed + key)[-2:]
         elif key in ("q", "e"):
-            shapes = list(Shape)
-            self._shape = shapes[
-                (shapes.index(self._shape) + (1 if key == "e" else -1)) % len(shapes)
-            ]
+            shapes, step = list(Shape), 1 if key == "e" else -1
+            self._shape = shapes[(shapes.index(self._shape) + step) % len(shapes)]
         elif key == "f":
             self._palm = not self._palm
         elif key == "b":

@@ -126,9 +126,14 @@ class Photographer:
             real_m = 0 if background.depth_m is None else background.depth_m
             noisy_m, depth_m = np.where(mask, noisy_m, real_m), np.where(mask, depth_m, real_m)
         frame = Frame(
-            index, moment.time_s, self.camera, noisy_rgb, noisy_m,
-            world_from_camera=pose, up_in_world=UP_IN_WORLD,
-        )  # fmt: skip
+            index,
+            moment.time_s,
+            self.camera,
+            noisy_rgb,
+            noisy_m,
+            world_from_camera=pose,
+            up_in_world=UP_IN_WORLD,
+        )
         return frame, Truth(moment, depth_m, mask, hand_box(moment, self.camera))
 
 
