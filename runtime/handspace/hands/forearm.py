@@ -5,7 +5,6 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.geometry import Array
 from handspace.hands.crop import direction
-from handspace.hands.distance import measured_distance_m
 from handspace.hands.hand import MIDDLE, PALM, WRIST, palm_size
 from handspace.hands.networks import Reading
 from handspace.hands.pictures import sample
@@ -16,10 +15,9 @@ _TURNS = np.radians(np.arange(-70, 71, 10))
 _STOPS = np.linspace(0.3, 2.2, 7)  # palm lengths from the wrist
 
 
-def forearm_direction(frame: Frame, reading: Reading) -> Array:
+def forearm_direction(frame: Frame, reading: Reading, distance_m: float | None) -> Array:
     """The wrist bends, so try a fan of directions for the one that looks most like the hand."""
     pixels, palm_px = reading.pixels, palm_size(reading.landmarks)
-    distance_m = measured_distance_m(frame, reading)
     back = direction(pixels[WRIST] - pixels[MIDDLE[0]])
     angles = np.arctan2(back[1], back[0]) + _TURNS
     rays = np.column_stack([np.cos(angles), np.sin(angles)])

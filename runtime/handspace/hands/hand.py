@@ -1,5 +1,6 @@
 """A hand and its 21 joints, in MediaPipe's order."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -22,6 +23,7 @@ BONES = (
 
 PALM_LENGTH_M = 0.092
 """From an average adult's wrist to the middle knuckle."""
+_FROM_PALM_CENTRE = (np.eye(len(PALM)) - 1 / len(PALM)) @ np.eye(21)[list(PALM)]
 
 
 def palm_size(joints: Array) -> float:
@@ -29,8 +31,8 @@ def palm_size(joints: Array) -> float:
 
     Wrist to knuckle alone shrinks as the hand tips toward the camera.
     """
-    palm = joints[list(PALM)]
-    return 2.27 * float(np.sqrt(((palm - palm.mean(axis=0)) ** 2).sum(axis=1).mean()))
+    offsets = (_FROM_PALM_CENTRE @ joints).ravel()
+    return 2.27 * math.sqrt(offsets @ offsets / len(PALM))
 
 
 class Side(StrEnum):

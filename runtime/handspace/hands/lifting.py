@@ -7,7 +7,7 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.geometry import Pose, invert, transform
-from handspace.hands.distance import apparent_distance_m, measured_distance_m, relief
+from handspace.hands.distance import apparent_distance_m, relief
 from handspace.hands.hand import PALM, Hand
 from handspace.hands.sighting import Sighting
 from handspace.hands.smoothing import OneEuro
@@ -39,7 +39,7 @@ class Lifter:
         reading, memory = sighting.reading, self._memories[sighting.track_id]
         apparent = np.array([apparent_distance_m(frame, reading)])
         apparent_m = memory.apparent_distance(apparent, frame.time_s).item()
-        measured_m = measured_distance_m(frame, reading)
+        measured_m = sighting.measured_m
         if measured_m is not None:
             memory.measurements = min(memory.measurements + 1, _SIZE_MEMORY_FRAMES)
             memory.hand_size += (measured_m / apparent_m - memory.hand_size) / memory.measurements

@@ -7,7 +7,6 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.geometry import Array
-from handspace.hands.distance import measured_distance_m
 from handspace.hands.forearm import ARM_DEPTH_M
 from handspace.hands.hand import BONES, PALM, THUMB, WRIST, palm_size
 from handspace.hands.sighting import Sighting
@@ -27,22 +26,21 @@ def arm_mask(frame: Frame, sightings: Sequence[Sighting]) -> Array | None:
     if depth_m is not None:
         depth_m = cv2.resize(depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
     for sighting in sightings:
-        pixels, palm_px = sighting.reading.pixels, palm_size(sighting.reading.landmarks)
-        distance_m = measured_distance_m(frame, sighting.reading)
-        outline = (pixels + 0.5) * scale - 0.5, palm_px * scale, sighting.forearm
-        drawn = _draw(size, *outline, margin=0.0)
-        if depth_m is not None and distance_m is not None:
+        drawn = draw_arm(size, scale, sighting, margin=0.0)
+        if depth_m is not None and sighting.measured_m is not None:
             # Depth knows the true outline; the drawing only stands in where depth has holes.
-            near = cv2.inRange(depth_m, np.array(1e-3), np.array(distance_m + ARM_DEPTH_M))
+            near = cv2.inRange(depth_m, np.array(1e-3), np.array(sighting.measured_m + ARM_DEPTH_M))
             drawn[depth_m > 0] = 0
-            drawn |= near & _draw(size, *outline, margin=0.25)
+            drawn |= near & draw_arm(size, scale, sighting, margin=0.25)
         mask |= drawn
     return mask
 
 
-def _draw(
-    size: tuple[int, int], pixels: Array, palm_px: float, forearm: Array, margin: float
-) -> Array:
+def draw_arm(size: tuple[int, int], scale: float, sighting: Sighting, margin: float) -> Array:
+    """A mask of `size`, which is `scale` times the picture's. `margin` is in palm lengths."""
+    pixels, forearm = (sighting.reading.pixels + 0.5) * scale - 0.5, sighting.forearm
+    palm_px = palm_size(sighting.reading.landmarks) * scale
+
     def fixed(points: Array) -> Array:
         return np.rint(points.clip(-1e4, 1e4) * 2**_SUBPIXEL_BITS).astype(np.int32)
 

@@ -9,6 +9,7 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.geometry import Array
 from handspace.hands.crop import direction
+from handspace.hands.distance import measured_distance_m
 from handspace.hands.forearm import forearm_direction
 from handspace.hands.hand import MIDDLE, WRIST, Side, palm_size
 from handspace.hands.networks import Reading
@@ -26,6 +27,8 @@ class Sighting:
     reading: Reading
     forearm: Array
     """Unit vector in the picture from the wrist toward the elbow."""
+    measured_m: float | None
+    """The distance of the palm's centre, where depth gives a believable one."""
 
 
 class HandFinder(Protocol):
@@ -50,6 +53,7 @@ class _Identity:
     reading: Reading
     seen_s: float
     forearm: Array = field(default_factory=lambda: np.array([0.0, 1.0]))
+    measured_m: float | None = None
     rightness: float = 0.0
     """Summed log-odds, so that one wrong label changes nothing."""
 
@@ -65,7 +69,8 @@ class Identities:
         self._known = [k for k in self._known if 0 <= frame.time_s - k.seen_s <= _REMEMBER_S]
         owners = self._match(readings, frame.time_s)
         for owner, reading in zip(owners, readings, strict=True):
-            owner.forearm = forearm_direction(frame, reading)
+            owner.measured_m = measured_distance_m(frame, reading)
+            owner.forearm = forearm_direction(frame, reading, owner.measured_m)
             if reading.rightness != owner.reading.rightness or owner.rightness == 0:
                 vote = math.log((reading.rightness + 0.05) / (1.05 - reading.rightness))
                 if owner.rightness and not frame.faces_user:
@@ -79,7 +84,11 @@ class Identities:
         for owner, chance in zip(owners, _chances_right(owners), strict=True):
             # A mirrored picture shows a right hand as a left one.
             side = Side.RIGHT if (chance >= 0.5) != frame.faces_user else Side.LEFT
-            sightings.append(Sighting(owner.track_id, side, chance, owner.reading, owner.forearm))
+            sightings.append(
+                Sighting(
+                    owner.track_id, side, chance, owner.reading, owner.forearm, owner.measured_m
+                )
+            )
         return tuple(sightings)
 
     def _match(self, readings: list[Reading], time_s: float) -> list[_Identity]:
