@@ -48,7 +48,30 @@ def test_a_misspelt_gesture_is_refused(short_take):
     app = handspace.App(short_take)
     with pytest.raises(handspace.HandspaceError, match="two_thumbs"):
         app.on("two_thumb")
+    with pytest.raises(handspace.HandspaceError, match="insert"):
+        app.do("explode")
     app.close()
+
+
+@pytest.mark.parametrize(
+    ("settings", "misspelt", "right"),
+    [
+        (handspace.Recognition, {"pose": "trak"}, "track"),
+        (handspace.Recognition, {"gestures": None}, "off"),
+        (handspace.Outputs, {"display": "xr"}, "openxr"),
+    ],
+)
+def test_a_misspelt_setting_is_refused(settings, misspelt, right):
+    with pytest.raises(handspace.HandspaceError, match=right):
+        settings(**misspelt)
+
+
+def test_paths_may_be_given_as_text(short_take, tmp_path):
+    (config := tmp_path / "config.toml").write_text("[gestures]\nok = 'insert'\n")
+    outputs = handspace.Outputs(False, f"{tmp_path}/a.mp4", f"{tmp_path}/run")
+    frames = handspace.App(str(short_take), config=str(config), outputs=outputs).run()["frames"]
+    assert len(runs.pictures(tmp_path / "a.mp4")) == frames > 0
+    assert runs.scene(tmp_path / "run")["objects"]
 
 
 def test_with_no_display_the_demo_writes_a_video_and_keeps_an_earlier_one(cli):

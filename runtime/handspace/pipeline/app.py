@@ -15,6 +15,7 @@ from handspace.frame import Source
 from handspace.gestures.events import GestureEvent, Phase
 from handspace.gestures.taught.library import read_taught
 from handspace.gestures.vocabulary import BY_NAME
+from handspace.interaction.commands import COMMANDS
 from handspace.interaction.config import Config, load_config
 from handspace.interaction.scene import Scene
 from handspace.interaction.scene_file import read_scene
@@ -42,7 +43,7 @@ class App:
         source: str | Path | Source = "zed",
         *,
         objects: Sequence[Path | str] = (),
-        config: Path | Config | None = None,
+        config: Path | str | Config | None = None,
         recognition: Recognition | None = None,
         outputs: Outputs | None = None,
         camera: CameraOptions | None = None,
@@ -54,6 +55,7 @@ class App:
 
         New objects take the models in `objects` in turn. `guide` prompts a recording's gestures.
         """
+        config = Path(config) if isinstance(config, str) else config
         recognition, outputs = recognition or Recognition(), outputs or Outputs()
         camera, reading = camera or CameraOptions(), reading or SourceOptions()
         window = display_available() if outputs.window is None else outputs.window
@@ -99,6 +101,8 @@ class App:
 
     def do(self, command: str) -> None:
         """Carries out a command, such as "insert" or "scale_up", as its gesture would."""
+        if command not in COMMANDS:
+            raise HandspaceError(f"{command!r} is none of {', '.join(COMMANDS)}")
         self.interaction.run(command)
 
     def say(self, text: str) -> None:

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from typing import Any
 
+from handspace.dataset.documents import loads_json, without_comments
 from handspace.dataset.rows import TextFile
 from handspace.errors import InputError
 from handspace.interaction.commands import COMMANDS
@@ -24,10 +25,10 @@ def input_line(picture: int, action: DeskInput) -> str:
 
 def read_inputs(file: TextFile | None) -> dict[int, list[DeskInput]]:
     inputs: defaultdict[int, list[DeskInput]] = defaultdict(list)
-    for number, line in enumerate(file.text.splitlines() if file else (), 1):
+    for number, line in enumerate(without_comments(file.text).splitlines() if file else (), 1):
         try:
             if line.strip():
-                fields = json.loads(line)
+                fields = loads_json(line)
                 inputs[int(fields.pop("picture"))].append(_action(*fields.popitem()))
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             assert file

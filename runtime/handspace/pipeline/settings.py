@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from handspace.checked import Checked
 from handspace.files import taught_folder
 
 
 @dataclass(frozen=True)
-class Recognition:
+class Recognition(Checked):
     pose: Literal["recorded", "track"] | None = None
     """By default the source's own poses, if it has any."""
     hands: Literal["handspace", "mediapipe"] = "handspace"
@@ -23,7 +24,7 @@ class Recognition:
 
 
 @dataclass(frozen=True)
-class Outputs:
+class Outputs(Checked):
     window: bool | None = None
     """By default there is one wherever there is a display."""
     video: Path | None = None

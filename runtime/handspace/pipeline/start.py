@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from handspace.dataset.documents import read_document
+from handspace.dataset.documents import loads_json, read_document
 from handspace.dataset.sequence import StoredSequence
 from handspace.errors import InputError
 from handspace.gestures.taught.library import MAX_GESTURES, read_taught, write_gesture
@@ -85,7 +85,7 @@ def read_start(stored: StoredSequence, scratch: Path, given: Recognition) -> Sta
 
 
 def _read(stored: StoredSequence, folder: Path, given: Recognition) -> Start:
-    run: dict[str, Any] = read_document(folder / _RUN, json.loads, "JSON")
+    run: dict[str, Any] = read_document(folder / _RUN, loads_json, "JSON")
     if not isinstance(run, dict) or run.get("version") != VERSION:
         raise InputError(_RUN, f"is not of version {VERSION}; upgrade Handspace")
     for key, choices in _CHOICES.items():
