@@ -1,11 +1,21 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from handspace.errors import InputError
+from handspace.gestures.taught.library import (
+    Sample,
+    TaughtGesture,
+    file_for,
+    is_taught,
+    read_taught,
+    write_gesture,
+)
+from handspace.hands.hand import Side
 from handspace.interaction.config import Config, GrabSettings, load_config
 from handspace.interaction.models import OUR_MODELS
 from handspace.interaction.scene import MAX_SCALE, MIN_SCALE, Scene, SceneObject
@@ -143,3 +153,18 @@ def test_a_config_mistake_is_named(tmp_path, text, named):
     (path := tmp_path / "config.toml").write_text(text)
     with pytest.raises(InputError, match=named):
         load_config(path)
+
+
+def test_a_taught_gesture_as_an_editor_leaves_it(tmp_path):
+    hand = np.array([[0.02 * (i // 4), -0.03 * (i % 4), 0.4] for i in range(21)])
+    example = Sample(np.stack([hand + n / 100 for n in range(9)]), (Side.LEFT,))
+    write_gesture(path := tmp_path / "wave.json", TaughtGesture("other", "undo", (example,)))
+    sorted_keys = json.dumps(json.loads(path.read_text()), sort_keys=True, indent="\t")
+    path.write_text("// mine\n" + sorted_keys.upper(), encoding="utf-8-sig", newline="\r\n")
+    assert is_taught(tmp_path)
+    (gesture,) = read_taught(tmp_path)
+    assert (gesture.name, gesture.command, gesture.samples[0].sides) == ("other", "undo", ("left",))
+    assert gesture.examples[0] == pytest.approx(example.frames)
+    assert file_for(tmp_path, "other") == path
+    with pytest.raises(InputError, match="holds the gesture other"):
+        file_for(tmp_path, "wave")

@@ -112,23 +112,23 @@ def read_table(
     """
     lines = file.lines()
     rows = _rows(file.path, lines)
-    headings: dict[tuple[str, ...], Row] = {}
+    headings: list[Row] = []
     for first in islice(rows, _MAX_HEADINGS):
         _refuse_decimal_comma(first, lines)
         if any(map(is_value, first.fields)):
             break
-        headings[first.fields] = first
+        headings.append(first)
     else:
         if len(headings) > 1:
-            words = list(headings.values())[1]
+            words = headings[1]
             raise words.error(
                 f"expected a table with numbers, found {lines[words.line - 1][:40]!r}"
             )
         return
     order, width = _column_order(lines[: first.line - 1][-_MAX_HEADINGS:], columns)
+    repeats = {heading.fields for heading in headings}  # as in files that were joined
     for row in chain([first], rows):
-        # Files that were joined repeat their header.
-        if row.fields in headings or (row.is_summary and not first.is_summary):
+        if row.fields in repeats or (row.is_summary and not first.is_summary):
             continue
         _refuse_decimal_comma(row, lines)
         if width == len(row.fields):

@@ -29,6 +29,7 @@ def open_arrays(path: Path, limit_bytes: int) -> Iterator[Mapping[str, Array]]:
     """Plain arrays only, never pickles. A damaged file raises one of ARRAY_ERRORS."""
     if not path.is_file():
         raise InputError(path, "is not a file" if path.exists() else "no such file")
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-        refuse_oversize(path, arrays.zip.infolist(), limit_bytes)
+    with zipfile.ZipFile(path) as archive:
+        refuse_oversize(path, archive.infolist(), limit_bytes)
+    with np.load(path, allow_pickle=False) as arrays:
         yield arrays

@@ -6,7 +6,7 @@ import json
 import re
 import struct
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import trimesh
@@ -34,7 +34,7 @@ def read_parts(path: Path, max_bytes: int) -> list[Part]:
         content = path.read_bytes()
         check = _checked_obj if kind == "obj" else _checked_gltf
         stream = io.BytesIO(check(path, content, companions))
-        scene = trimesh.load_scene(stream, kind, companions, process=False)
+        scene = trimesh.load_scene(stream, kind, cast(Any, companions), process=False)
         companions.raise_refusal()
         nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
         placed = [(_OURS_FROM_Y_UP @ pose, scene.geometry[mesh]) for pose, mesh in nodes]

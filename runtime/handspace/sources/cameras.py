@@ -5,7 +5,7 @@ from pathlib import Path
 
 from handspace.errors import InputError
 from handspace.frame import CameraSource
-from handspace.sources.options import ZED_SIZES, CameraOptions, SourceOptions
+from handspace.sources.options import CameraOptions, SourceOptions
 from handspace.sources.webcam import WebcamSource
 from handspace.sources.zed import ZedSource
 from handspace.sources.zed_usb import ZedUsbSource, find_zed
@@ -28,8 +28,6 @@ def open_camera(
     source: SourceOptions = SourceOptions(),  # noqa: B008
 ) -> CameraSource:
     """`source.calibration` is a webcam's calibration, or the .conf file for `zed-usb`."""
-    if options.size not in ZED_SIZES:
-        raise InputError(options.size, f"is not a camera size; use {', '.join(ZED_SIZES)}")
     kind, _, detail = name.partition(":")
     kind = kind.lower()
     number = int(detail) if re.fullmatch(r"[0-9]{1,9}", detail) else None

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+from handspace.checked import Checked
 
 DEFAULT_FOV_DEG = 69.0
 
 
 @dataclass(frozen=True)
-class SourceOptions:
+class SourceOptions(Checked):
     calibration: Path | None = None
     """Takes the place of the source's own calibration, or of `fov_deg`."""
     depth_scale: float | None = None
@@ -22,8 +25,8 @@ ZED_SIZES = {"2k": (2208, 1242), "1080p": (1920, 1080), "720p": (1280, 720), "vg
 
 
 @dataclass(frozen=True)
-class CameraOptions:
-    size: str = "720p"
+class CameraOptions(Checked):
+    size: Literal["2k", "1080p", "720p", "vga"] = "720p"
     """A key of `ZED_SIZES`. A webcam gives the nearest that it has."""
     fps: int = 60
     """The camera may choose another; `info.fps` says which."""

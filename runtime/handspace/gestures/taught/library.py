@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from handspace.dataset.documents import loads_json, read_document
+from handspace.dataset.documents import MAX_DOCUMENT_KB, loads_json, read_document
 from handspace.errors import HandspaceError, InputError
 from handspace.files import replacing
 from handspace.geometry import Array
@@ -90,12 +90,10 @@ def file_for(folder: Path, name: str) -> Path:
 
 def is_taught(path: Path) -> bool:
     """Whether this is a taught gesture's file, or a folder of them."""
-    try:
-        return any(
-            _is_gesture(read_document(file, loads_json, "JSON")) for file in _files(path)[:1]
-        )
-    except InputError as error:  # a damaged one, if it is JSON, for `read_taught` to name
-        return Path(error.path).suffix.lower() == _SUFFIX
+    for file in _files(path)[:1]:
+        with file.open("rb") as opened:  # a damaged one counts, so that its fault gets named
+            return FORMAT.encode() in opened.read(1000 * MAX_DOCUMENT_KB["JSON"]).lower()
+    return False
 
 
 def read_taught(path: Path | None, but: Path | None = None) -> list[TaughtGesture]:
@@ -113,7 +111,7 @@ def read_taught(path: Path | None, but: Path | None = None) -> list[TaughtGestur
 
 def read_gesture(path: Path) -> TaughtGesture:
     document = read_document(path, loads_json, "JSON")
-    if not _is_gesture(document):
+    if not isinstance(document, dict) or str(document.get("format")).lower() != FORMAT:
         raise InputError(path, "is not a gesture from `handspace teach`; move it elsewhere")
     try:
         if int(document["version"]) > VERSION:
@@ -149,10 +147,6 @@ def _files(path: Path) -> list[Path]:
         for file in path.iterdir()
         if file.suffix.lower() == _SUFFIX and file.is_file() and not file.name.startswith(".")
     )
-
-
-def _is_gesture(document: Any) -> bool:
-    return isinstance(document, dict) and str(document.get("format")).lower() == FORMAT
 
 
 def _name_in(path: Path) -> str | None:
