@@ -9,6 +9,7 @@ from handspace.frame import Frame
 from handspace.geometry import Array
 from handspace.hands.forearm import ARM_DEPTH_M
 from handspace.hands.hand import BONES, PALM, THUMB, WRIST, palm_size
+from handspace.hands.pictures import size_at_width
 from handspace.hands.sighting import Sighting
 
 MASK_WIDTH_PX = 320
@@ -19,8 +20,8 @@ _FOREARM_PALMS = 3.5  # in the picture; a wearer's own arm comes toward the came
 def arm_mask(frame: Frame, sightings: Sequence[Sighting]) -> Array | None:
     if not sightings:
         return None
-    scale = min(MASK_WIDTH_PX / frame.camera.width, 1.0)
-    size = (round(frame.camera.width * scale), max(round(frame.camera.height * scale), 1))
+    size = size_at_width(frame.camera, min(MASK_WIDTH_PX, frame.camera.width))
+    scale = size[0] / frame.camera.width
     mask = np.zeros(size[::-1], np.uint8)
     depth_m = frame.depth_m
     if depth_m is not None:

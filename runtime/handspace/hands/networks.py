@@ -47,6 +47,15 @@ class HandNetworks:
         self._palm = _open(weights.PALM, device)
         self._landmark = _open(weights.LANDMARK, device)
         self.device = device_of(self._landmark)
+        self._warm_shapes: set[tuple[int, int]] = set()
+        self._landmark.run(None, {"rgb": np.zeros((1, CROP_PX, CROP_PX, 3), np.uint8)})
+
+    def warm_up(self, rgb: Array, long_side_px: int) -> None:
+        """A GPU stalls at each new input shape, which must not be when a hand appears."""
+        width, height = -(-_shrunk_size(rgb, long_side_px) // _PALM_STRIDE_PX) * _PALM_STRIDE_PX
+        if (height, width) not in self._warm_shapes:
+            self._warm_shapes.add((height, width))
+            self._palm.run(None, {"rgb": np.zeros((1, height, width, 3), np.uint8)})
 
     def read(self, rgb: Array, crop: Crop) -> Reading:
         return self.read_cut(crop.cut(rgb), crop)
@@ -62,9 +71,7 @@ class HandNetworks:
 
     def find_palms(self, rgb: Array, min_score: float, long_side_px: int = PALM_PX) -> list[Palm]:
         """Best first. The picture is shrunk to `long_side_px` and padded only as strides need."""
-        height, width = rgb.shape[:2]
-        scale = long_side_px / max(width, height)
-        size = np.maximum(np.rint(np.array([width, height]) * scale), 1).astype(int)
+        scale, size = long_side_px / max(rgb.shape[:2]), _shrunk_size(rgb, long_side_px)
         spare = -size % _PALM_STRIDE_PX
         (left, top), (right, bottom) = spare // 2, spare - spare // 2
         small = cv2.copyMakeBorder(
@@ -76,6 +83,11 @@ class HandNetworks:
         boxes = boxes[0, chosen].reshape(-1, 9, 2)  # centre, size, then seven key points
         points = boxes[:, [0, 2, 4]] + _anchors(*small.shape[:2])[chosen, None] - (left, top)
         return _merge(scores, points / scale - 0.5, boxes[:, 1].max(axis=1) / scale)
+
+
+def _shrunk_size(rgb: Array, long_side_px: int) -> Array:
+    size = np.array(rgb.shape[1::-1])
+    return np.maximum(np.rint(size * (long_side_px / size.max())), 1).astype(int)
 
 
 def _open(network: weights.Network, device: Device) -> Session:

@@ -3,7 +3,11 @@
 import cv2
 import numpy as np
 
-from handspace.geometry import Array
+from handspace.geometry import Array, Camera
+
+
+def size_at_width(camera: Camera, width_px: int) -> tuple[int, int]:
+    return width_px, max(round(camera.height * width_px / camera.width), 1)
 
 
 def shrink(picture: Array, width: int, height: int) -> Array:

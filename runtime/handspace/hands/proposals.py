@@ -12,7 +12,7 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.geometry import Array
 from handspace.hands.crop import Crop, direction
-from handspace.hands.pictures import shrink
+from handspace.hands.pictures import shrink, size_at_width
 
 _WORKING_WIDTH_PX = 160
 _REACH_M = 0.8
@@ -30,7 +30,7 @@ def tile(frame: Frame, turn: int) -> Crop:
 def arm_ends(frame: Frame) -> list[Crop]:
     """The free ends of smooth, skin-coloured (or, with depth, near) blobs; likeliest first."""
     scale = frame.camera.width / _WORKING_WIDTH_PX
-    size = (_WORKING_WIDTH_PX, max(round(frame.camera.height / scale), 1))
+    size = size_at_width(frame.camera, _WORKING_WIDTH_PX)
     likely = _smooth_skin(shrink(frame.rgb, *size))
     if frame.depth_m is not None:
         depth_m = cv2.resize(frame.depth_m, size, interpolation=cv2.INTER_NEAREST)

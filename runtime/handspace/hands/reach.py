@@ -8,6 +8,7 @@ import numpy as np
 from handspace.frame import Frame
 from handspace.geometry import Array
 from handspace.hands.mask import draw_arm
+from handspace.hands.pictures import size_at_width
 from handspace.hands.sighting import Sighting
 
 NEAR_M = 1.0
@@ -24,7 +25,7 @@ def may_hold_another_hand(frame: Frame, known: Sequence[Sighting]) -> bool:
     if frame.depth_m is None:
         return True
     scale = _WIDTH_PX / frame.camera.width
-    size = (_WIDTH_PX, max(round(frame.camera.height * scale), 1))
+    size = size_at_width(frame.camera, _WIDTH_PX)
     depth_m = cv2.resize(frame.depth_m, size, interpolation=cv2.INTER_NEAREST)
 
     def across_px(angle: float) -> int:

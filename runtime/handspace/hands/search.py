@@ -55,7 +55,9 @@ class Search:
         if followed or self._palm_turn == 0:
             self._hand_s = frame.time_s
         if self._palms_are_due(frame, followed, arms):
-            first = self._palm_turn == 0
+            if first := self._palm_turn == 0:
+                self._networks.warm_up(frame.rgb, PALM_PX)
+                self._networks.warm_up(frame.rgb, COARSE_PALM_PX)
             self._palms_s = frame.time_s
             self._palm_turn += 1
             found = self._from_palms(frame, followed, self._palm_resolution(frame, followed))
