@@ -8,6 +8,7 @@ import numpy as np
 
 from handspace.geometry import Array, Camera, Pose
 
+ZED_MINI_BASELINE_M = 0.063
 NEAREST_DEPTH_M = 0.1
 """What a stereo camera cannot measure for being too close is nearer than this."""
 

@@ -81,7 +81,7 @@ def camera_options(usual_fps: int) -> Callable[[Command], Command]:
             show_default=True, help="The camera's rate.",
         )  # fmt: skip
         @functools.wraps(command)
-        def with_camera(*, size: str, fps: int, **rest: Any) -> Any:
+        def with_camera(*, size: Any, fps: int, **rest: Any) -> Any:
             return command(camera=CameraOptions(size, fps), **rest)
 
         return with_camera

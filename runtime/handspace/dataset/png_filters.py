@@ -38,15 +38,15 @@ def _undo_up(stored: Array, above: Array, row: Array) -> None:
 @kernel
 def _undo_leftward(kind: int, stored: Array, above: Array, pixel_bytes: int, row: Array) -> None:
     """Each byte waits for the pixel before, so a pixel's two or three go side by side."""
-    a = b = c = np.int32(0)
-    corner_a = corner_b = corner_c = np.int32(0)
+    a = b = c = 0
+    corner_a = corner_b = corner_c = 0
     for pixel in range(len(row) // pixel_bytes):
         i = np.uintp(pixel * pixel_bytes)
         j, k = i + np.uintp(1), i + np.uintp(pixel_bytes - 1)  # one byte, if there are only two
         a = (stored[i] + _predict(kind, a, above[i], corner_a)) & 255
         b = (stored[j] + _predict(kind, b, above[j], corner_b)) & 255
         c = (stored[k] + _predict(kind, c, above[k], corner_c)) & 255
-        corner_a, corner_b, corner_c = np.int32(above[i]), np.int32(above[j]), np.int32(above[k])
+        corner_a, corner_b, corner_c = above[i], above[j], above[k]
         row[i], row[j], row[k] = a, b, c
 
 

@@ -12,9 +12,9 @@ from handspace.dataset import layout, usage
 from handspace.dataset.labels import Box, FrameLabel, LabelSpan
 from handspace.dataset.layout import LabelOrigin
 from handspace.dataset.usage import StageUse
-from handspace.dataset.writer import ZED_MINI_BASELINE_M, SequenceWriter
+from handspace.dataset.writer import SequenceWriter
 from handspace.errors import InputError
-from handspace.frame import Frame, SourceInfo
+from handspace.frame import ZED_MINI_BASELINE_M, Frame, SourceInfo
 
 MAX_BACKLOG_S = 0.7
 """A frame that has waited longer is dropped, so a crash loses under a second."""

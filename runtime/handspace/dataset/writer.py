@@ -19,10 +19,8 @@ from handspace.dataset.png import encode_png
 from handspace.dataset.storage import is_sequence
 from handspace.errors import InputError
 from handspace.files import refuse_overwrite, replacing
-from handspace.frame import Frame
+from handspace.frame import ZED_MINI_BASELINE_M, Frame
 from handspace.geometry import Camera, unit
-
-ZED_MINI_BASELINE_M = 0.063
 
 
 class SequenceWriter:
@@ -190,9 +188,7 @@ def _make_room(paths: set[Path], force: bool) -> None:
             raise InputError(path, "already exists; choose another name")
     for path in taken:
         if path.is_dir():
-            for child in list(
-                path.iterdir()
-            ):  # the folder itself may be a link, or the current one
+            for child in list(path.iterdir()):  # the folder may be a link, or the current one
                 if child.is_dir() and not child.is_symlink():
                     shutil.rmtree(child)
                 else:

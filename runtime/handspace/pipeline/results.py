@@ -1,17 +1,17 @@
 """Joins a new picture with results that were worked out on earlier ones."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scipy.spatial.transform import Rotation
 
 from handspace.frame import Frame
-from handspace.geometry import Array, Pose, invert, make_pose, transform
+from handspace.geometry import invert, make_pose
 from handspace.gestures.events import GestureEvent
 from handspace.pipeline.perception import Recognised
 from handspace.pipeline.update import Update
-from handspace.tracking.estimate import PoseEstimate
+from handspace.tracking.estimate import PoseEstimate, in_turn
 
 _HANDS_STALE_S = 0.3
 _POSE_STALE_S = 0.5
@@ -59,7 +59,8 @@ class Results:
             frame, pose, recognised = _dimmed(frame), PoseEstimate(frame.time_s, None), None
         else:
             frame, pose = self._with_depth(frame), self._pose_at(frame.time_s, tracked)
-        pose = replace(pose, map_correction=_all_corrections(tracked))
+        corrections = [each.map_correction for each in tracked if each.map_correction]
+        pose = replace(pose, map_correction=in_turn(corrections))
         update = Update(frame, pose, arrived_s, tracked, events=events, used_s=tuple(used_s))
         if recognised is None or frame.time_s - recognised.hands.time_s > _HANDS_STALE_S:
             return update
@@ -103,15 +104,3 @@ def _predicted(before: PoseEstimate, last: PoseEstimate, time_s: float) -> PoseE
 def _dimmed(frame: Frame) -> Frame:
     eye = frame.right_eye and replace(frame.right_eye, rgb=frame.right_eye.rgb // 5, depth_m=None)
     return replace(frame, rgb=frame.rgb // 5, depth_m=None, right_eye=eye)
-
-
-def _all_corrections(poses: Sequence[PoseEstimate]) -> Callable[[Array], Pose] | None:
-    corrections = [pose.map_correction for pose in poses if pose.map_correction]
-
-    def in_turn(position: Array) -> Pose:
-        new_from_old = corrections[0](position)
-        for correction in corrections[1:]:
-            new_from_old = correction(transform(new_from_old, position)) @ new_from_old
-        return new_from_old
-
-    return in_turn if corrections else None

@@ -62,18 +62,25 @@ class Meshes:
             return load_model("cube")
 
     def _load_parts(self, name: str) -> list[_LoadedPart]:
-        return [self._load_part(part) for part in self.model(name).parts]
+        textures: dict[tuple[str, int], moderngl.Texture] = {}  # parts often share one picture
+        return [self._load_part(part, textures) for part in self.model(name).parts]
 
-    def _load_part(self, part: Part) -> _LoadedPart:
+    def _load_part(
+        self, part: Part, textures: dict[tuple[str, int], moderngl.Texture]
+    ) -> _LoadedPart:
         gl, material = self._gl, part.material
-        pictures = {name: getattr(material, name) for name in _MAP_UNITS}
-        maps = {name: self._texture(name, p) for name, p in pictures.items() if p is not None}
+        maps = {}
+        for name in _MAP_UNITS:
+            if (rgba := getattr(material, name)) is not None:
+                if (key := (name, id(rgba))) not in textures:
+                    textures[key] = self._texture(name, rgba)
+                maps[name] = textures[key]
         flags = (*map(str.upper, maps), *(["CUTOUT"] if material.alpha_cutoff else []))
         columns = [part.positions, part.normals, part.colours, *([part.uvs] if maps else [])]
         vertices = gl.buffer(np.hstack(columns).astype(np.float32))
-        layout = ("3f 3f 4f 2f", "position", "normal", "paint", "uv")
+        layout = ["3f 3f 4f 2f" if maps else "3f 3f 4f", "position", "normal", "paint", "uv"]
         content = [
-            (vertices, *(layout if maps else ("3f 3f 4f", *layout[1:4]))),
+            (vertices, *layout[: 1 + len(columns)]),
             (self._instances, "9f 3f 3f/i", "camera_from_model", "centre", "highlight"),
         ]
         triangles = gl.buffer(np.ascontiguousarray(part.triangles, np.uint32))

@@ -1,11 +1,14 @@
 """What a pose stage says about a frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from handspace.frame import Frame
-from handspace.geometry import Array, Pose
+from handspace.geometry import Array, Pose, transform
+
+MapCorrection = Callable[[Array], Pose]
+"""Gives `new_from_old` for things at an old position."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,8 +17,20 @@ class PoseEstimate:
     world_from_camera: Pose | None
     """None while lost."""
     up_in_world: Array | None = None
-    map_correction: Callable[[Array], Pose] | None = None
-    """Set on a frame where the map moved: gives `new_from_old` for things at an old position."""
+    map_correction: MapCorrection | None = None
+    """Set on a frame where the map moved."""
+
+
+def in_turn(corrections: Sequence[MapCorrection]) -> MapCorrection | None:
+    """One that does what they do, one after another."""
+
+    def all_of_them(position: Array) -> Pose:
+        new_from_old = corrections[0](position)
+        for correction in corrections[1:]:
+            new_from_old = correction(transform(new_from_old, position)) @ new_from_old
+        return new_from_old
+
+    return all_of_them if corrections else None
 
 
 class PoseTracker(Protocol):

@@ -18,8 +18,8 @@ _TELLING_WEIGHT = 3e7
 
 
 class Motion:
-    """Most cameras expose one row after another. The time that this
-    takes is in no calibration file, so it is learned from the skews that alignment finds.
+    """Most cameras expose one row after another. The time that this takes is in no calibration
+    file, so it is learned from the skews that alignment finds.
     """
 
     def __init__(self, time_s: float, camera_from_world: Pose) -> None:

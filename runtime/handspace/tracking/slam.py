@@ -1,17 +1,17 @@
 """The camera's pose from colour and depth, in a map that grows as the camera moves."""
 
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 import cv2
 import numpy as np
 
 from handspace.frame import Frame
-from handspace.geometry import Array, Camera, Pose, invert, make_pose, transform
+from handspace.geometry import Array, Camera, Pose, invert, make_pose
 from handspace.tracking.align import COARSE, FINE, Fit
 from handspace.tracking.correction import Correction
-from handspace.tracking.estimate import PoseEstimate
+from handspace.tracking.estimate import PoseEstimate, in_turn
 from handspace.tracking.keyframe import Keyframe
 from handspace.tracking.motion import Motion
 from handspace.tracking.planes import Plane, find_planes, find_up
@@ -75,7 +75,7 @@ class SlamTracker:
             frame.time_s,
             None if fit is None else invert(self._motion.camera_from_world),
             self.up_in_world,
-            partial(_in_turn, self._corrections) if self._corrections else None,
+            in_turn(self._corrections),
         )
 
     def planes(self) -> list[Plane]:
@@ -213,13 +213,6 @@ class SlamTracker:
             up = find_up(self.room.keyframes)
             self.up_in_world = self.up_in_world if up is None else up
         return True
-
-
-def _in_turn(corrections: list[Correction], position: Array) -> Pose:
-    new_from_old = np.eye(4)
-    for correction in corrections:
-        new_from_old = correction(transform(new_from_old, position)) @ new_from_old
-    return new_from_old
 
 
 @cache

@@ -66,10 +66,8 @@ def _within_reach(depth_m: Array) -> Array:
 
 def _paint_out(grey: Array, ignored: Array) -> Array:
     """Fills the mask smoothly from around it, so that an arm's outline adds no contrast."""
-    clear = 1 - cv2.resize(ignored, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(
-        bool
-    )
-    clear = clear.astype(np.float32)
+    touched = cv2.resize(ignored, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    clear = (touched == 0).astype(np.float32)
     small = cv2.resize(grey, clear.shape[::-1], interpolation=cv2.INTER_AREA) * clear
     near, far = (
         cv2.GaussianBlur(cv2.merge([small, clear]), (0, 0), sigma_px) for sigma_px in (0.8, 4)

@@ -7,6 +7,7 @@ import numpy as np
 
 from handspace.frame import Frame
 from handspace.geometry import Array, Camera, Pose, invert, transform
+from handspace.hands.pictures import size_at_width
 from handspace.interaction.view import View
 from handspace.render.headset.rig import Rig
 
@@ -18,7 +19,7 @@ _BOX_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
 
 def relief_size(camera: Camera) -> tuple[int, int]:
-    return _COLUMNS, max(round(_COLUMNS * camera.height / camera.width), 1)
+    return size_at_width(camera, _COLUMNS)
 
 
 def relief_per_m(frame: Frame, world_from_camera: Pose | None, view: View, rig: Rig) -> Array:
