@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -43,6 +45,16 @@ def test_walking_follows_the_heading_and_stops_at_the_furniture():
     driver.hold("Right", seconds=1.8)
     position = driver.hold("w", seconds=5)[-1].world_from_camera[:3, 3]
     assert position == pytest.approx((FREE_RADIUS_M, 0, 0), abs=0.06)
+
+
+def test_memory_stays_flat_while_the_wearer_is_driven():
+    driver = Driver()
+    driver.hold("Right", "w")
+    sizes = []
+    for _ in range(2):
+        driver.hold("Right", "w", seconds=5)
+        sizes.append(len(pickle.dumps(driver.puppet)))
+    assert sizes[1] == pytest.approx(sizes[0], rel=0.02)
 
 
 def test_the_left_button_pinches():

@@ -24,6 +24,7 @@ FREE_RADIUS_M = 1.5
 FOV_DEG = 69.0
 _RESTING_ATTITUDE_DEG = (10, 85, 130)
 _STEPS_HZ = 1.7
+_SPEED_WINDOW_S = 0.05
 
 
 def zed_mini(width: int = 640, height: int = 360) -> Camera:
@@ -129,7 +130,8 @@ class Body:
     def at(self, time_s: float) -> tuple[Pose, tuple[HandPose, ...]]:
         """The camera's pose and both hands, left first, whether in view or not."""
         position = self.position.at(time_s)
-        speed = float(np.linalg.norm(position - self.position.at(time_s - 0.05))) / 0.05
+        step_m = position - self.position.at(time_s - _SPEED_WINDOW_S)
+        speed = float(np.linalg.norm(step_m)) / _SPEED_WINDOW_S
         stride, phase = min(speed, 1.0), 2 * math.pi * _STEPS_HZ * time_s
         gait = stride * np.array([0.014 * math.sin(phase / 2), 0.014 * math.sin(phase), 0])
         axes = turn(Y, self.heading.at(time_s)[0])
@@ -144,6 +146,13 @@ class Body:
         body_from_camera[:3, 3] += 0.25 * gait  # the arms cushion each step
         hands = tuple(arm.at(time_s, world_from_body) for arm in self.arms.values())
         return world_from_body @ body_from_camera, hands
+
+    def forget_before(self, time_s: float) -> None:
+        tracks = [self.position, self.heading, self.look]
+        for arm in self.arms.values():
+            tracks += [arm.place, arm.attitude, arm.fingers]
+        for track in tracks:
+            track.forget_before(time_s - _SPEED_WINDOW_S)
 
     def on_neck(self, head_axes: Array) -> Pose:
         """The camera in the body's axes. The head turns about a point below and behind it."""

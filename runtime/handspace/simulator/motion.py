@@ -40,6 +40,11 @@ class Track:
         self._starts_s.append(start_s)
         self._moves.append((start_s, duration_s, self.goal - before, self.goal))
 
+    def forget_before(self, time_s: float) -> None:
+        """Values from then on stay as they were."""
+        old = max(bisect_right(self._starts_s, time_s) - _MOST_OVERLAPPING, 0)
+        del self._starts_s[:old], self._moves[:old]
+
     def at(self, time_s: float) -> Array:
         begun = bisect_right(self._starts_s, time_s)
         value = self._moves[begun - 1][3] if begun else self._first

@@ -85,6 +85,7 @@ class Puppet:
 
     def at(self, time_s: float) -> Moment:
         elapsed_s, self._time_s = min(time_s - self._time_s, 0.25), time_s
+        self._body.forget_before(time_s)  # a driven hand makes a new move on every frame
         while self._inputs:
             self._inputs.popleft()()
         if time_s >= self._busy_until_s:

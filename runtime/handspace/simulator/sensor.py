@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handspace.dataset.writer import ZED_MINI_BASELINE_M
+from handspace.frame import ZED_MINI_BASELINE_M
 from handspace.geometry import Array, Camera
 from handspace.simulator.painting import clouds
 
