@@ -100,7 +100,7 @@ if __name__ == "__main__":
     poses = {gesture.name: np.float16(coach_poses(gesture, w)) for gesture, w in wearers.items()}
     np.savez_compressed(COACH_FILE, version=COACH_VERSION, **poses)
 
-    photographer, setting = Photographer(CAMERA), Setting.sample(3, next(iter(Light)), tone=0.35)
+    photographer, setting = Photographer(CAMERA), Setting.sample(3, Light.DAY, tone=0.35)
     chart = Image.new("RGB", (TILE_PX[0] * COLUMNS, TILE_PX[1] * len(GESTURES) // COLUMNS))
     for i, (gesture, wearer) in enumerate(wearers.items()):
         row, column = divmod(i, COLUMNS)

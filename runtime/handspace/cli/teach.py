@@ -96,9 +96,8 @@ def command(
         name = imported.name
     else:
         raise click.UsageError("give the gesture's NAME")
-    bind = bind or (
-        imported.command if imported else None
-    )  # a shared file's command is checked too
+    if imported and not bind:
+        bind = imported.command  # so that it is checked too
     bound = _command_named(bind) if bind else None
     path = library.file_for(folder, name)
     if (remove or export) and not path.exists():
