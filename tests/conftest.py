@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -25,6 +26,17 @@ def real_data():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no real recordings in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """Skips for want of an extra, except in CI, which has them all."""
+
+    def check(extra, *modules):
+        if not all(map(importlib.util.find_spec, modules)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the `{extra}` extra")
+
+    return check
 
 
 @pytest.fixture(scope="session")

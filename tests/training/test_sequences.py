@@ -28,8 +28,8 @@ RELABELLED = {7: 1, 8: 2, 1: 7, 11: 15, 19: 13, 21: 23, 23: 21, 32: 40}
 
 
 @pytest.fixture(scope="module")
-def scikit_learn():
-    return pytest.importorskip("sklearn", reason="needs the `train` extra")
+def scikit_learn(needs):
+    needs("train", "sklearn")
 
 
 @pytest.fixture(scope="module")
