@@ -35,6 +35,15 @@ def test_a_scene_comes_back_exactly(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["scene.json"]
 
 
+def test_saving_keeps_what_a_person_wrote_in_the_scene(tmp_path):
+    path = tmp_path / "scene.json"
+    path.write_text(VERSION_1.replace("3,", "3, // slow # enough\n", 1) + "\n/* by the window")
+    for _ in range(2):
+        Autosave(path).update(faster := replace(read_scene(path), speed=5), 0)
+        assert path.read_text().startswith("// slow # enough\n/* by the window */\n{")
+        assert read_scene(path) == faster
+
+
 def test_version_1_opens_as_windows_saves_it(tmp_path):
     (path := tmp_path / "scene.json").write_text(VERSION_1, encoding="utf-8-sig", newline="\r\n")
     ball = replace(BOX, id=7, model="ball", position=(1, 2, 3), scale=(1, 2, 1), locked=True)

@@ -49,6 +49,12 @@ def loads_json(text: str) -> Any:
     return json.loads(text, object_pairs_hook=lambda pairs: {k.lower(): v for k, v in pairs})
 
 
+def comments_in(text: str) -> list[str]:
+    """Each is whole, so that more text can follow it."""
+    comments = [found[0].rstrip() for found in _COMMENT.finditer(text) if not found[1]]
+    return [f"{c} */" if c.startswith("/*") and "*/" not in c[2:] else c for c in comments]
+
+
 def without_comments(text: str) -> str:
     """Every line keeps its number."""
     if "/" not in text and "#" not in text:  # saves seconds on a skeleton data set

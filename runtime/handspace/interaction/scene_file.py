@@ -3,11 +3,13 @@
 import json
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from handspace.dataset.documents import loads_json, read_document
+from handspace.dataset.documents import comments_in, loads_json, read_document
+from handspace.dataset.rows import TextFile
 from handspace.errors import InputError
 from handspace.files import replacing
 from handspace.interaction.models import model_named
@@ -28,7 +30,7 @@ AUTOSAVE_EVERY_S = 1.0
 _MAX_COORDINATE_M = 1e7  # room for poses in map-grid coordinates
 
 
-def write_scene(path: Path, scene: Scene) -> None:
+def write_scene(path: Path, scene: Scene, comments: Sequence[str] = ()) -> None:
     document = {
         "version": SCENE_VERSION,
         "speed": scene.speed,
@@ -37,7 +39,7 @@ def write_scene(path: Path, scene: Scene) -> None:
     }
     # Resolved, so that a link to the scene stays a link.
     with replacing(path.resolve()) as scratch, scratch.open("w", encoding="utf-8") as file:
-        file.write(json.dumps(document, indent=2, allow_nan=False) + "\n")
+        file.write("\n".join([*comments, json.dumps(document, indent=2, allow_nan=False), ""]))
         file.flush()
         os.fsync(file.fileno())
 
@@ -60,15 +62,21 @@ class Autosave:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._comments = comments_in(TextFile.read(path).text) if path.exists() else []
         self._saved: Scene | None = None
         self._saved_at_s = -math.inf
 
     def update(self, scene: Scene, time_s: float) -> None:
-        if self._saved is None and not scene.objects and not self._path.exists():
-            return  # A new scene is still waiting for its first object.
-        if abs(time_s - self._saved_at_s) >= AUTOSAVE_EVERY_S and scene != self._saved:
-            write_scene(self._path, scene)
-            self._saved, self._saved_at_s = scene, time_s
+        due = abs(time_s - self._saved_at_s) >= AUTOSAVE_EVERY_S and scene != self._saved
+        if due and self.save(scene):
+            self._saved_at_s = time_s
+
+    def save(self, scene: Scene) -> bool:
+        if not scene.objects and not self._path.exists():
+            return False  # A new scene is still waiting for its first object.
+        write_scene(self._path, scene, self._comments)
+        self._saved = scene
+        return True
 
 
 def _scene(document: dict[str, Any], folder: Path) -> Scene:

@@ -12,7 +12,7 @@ from handspace.files import refuse_overwrite
 from handspace.geometry import Array
 from handspace.gestures.events import GestureEvent
 from handspace.interaction.scene import Scene
-from handspace.interaction.scene_file import Autosave, write_scene
+from handspace.interaction.scene_file import Autosave
 from handspace.pipeline import run_folder
 from handspace.pipeline.gesture_log import GestureLog
 from handspace.pipeline.recording import Recording
@@ -103,9 +103,8 @@ class RunFiles:
                 last_first.callback(self._recording.close, scene)
             if self._video:
                 last_first.callback(self._video.close)
-            path = self._outputs.scene
-            if path and self._begun and (scene.objects or path.exists()):
-                last_first.callback(write_scene, path, scene)
+            if self._autosave and self._begun:
+                last_first.callback(self._autosave.save, scene)
             self._log(poses, events)
 
     def _begin(self, picture: Callable[[], Array]) -> None:
