@@ -12,8 +12,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from handspace.dataset.skeleton_set import PALM_AND_TIPS_OF_21, Sample, SkeletonSet
 from handspace.dataset.skeletons import read_skeletons
-from handspace.evaluation.comparison import OURS, Comparison, Condition
-from handspace.evaluation.comparison_draws import Draws, fixed_draws, seeded_draws
+from handspace.evaluation.comparison.draws import Draws, fixed_draws, seeded_draws
+from handspace.evaluation.comparison.trials import OURS, Comparison, Condition
 from handspace.gestures.templates import PUBLISHED, HandspaceRecognizer
 
 ROOT = Path(__file__).parents[1]

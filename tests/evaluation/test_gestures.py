@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from handspace.errors import InputError
-from handspace.evaluation.dataset_sequence import evaluate_sequence
+from handspace.evaluation.dataset.sequence import evaluate_sequence
 from handspace.evaluation.gestures import read_labelled, score_sequences
 from handspace.gestures.taught.lesson import sample_of
 from handspace.gestures.taught.library import TaughtGesture, write_gesture

@@ -14,9 +14,9 @@ import pytest
 
 from handspace.dataset.writer import SequenceWriter
 from handspace.errors import InputError, SetupError
-from handspace.evaluation.dataset import evaluate_dataset
-from handspace.evaluation.dataset_jobs import Job, Settings, plan
-from handspace.evaluation.dataset_workers import run_locally, run_on_cluster
+from handspace.evaluation.dataset.jobs import Job, Settings, plan
+from handspace.evaluation.dataset.run import evaluate_dataset
+from handspace.evaluation.dataset.workers import run_locally, run_on_cluster
 from handspace.evaluation.gesture_scores import summarise
 from handspace.evaluation.gestures import checked_labels, score_source
 from handspace.evaluation.trajectory import compare, read_truth
@@ -125,6 +125,14 @@ def test_other_results_and_the_users_files_are_not_replaced(data_set, out, tmp_p
     with pytest.raises(InputError, match="--force"):
         evaluate_dataset(data_set, tmp_path, SETTINGS, 1)
     assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_a_run_that_scored_nothing_does_not_block_the_corrected_one(data_set, tmp_path):
+    shutil.copytree(data_set / ODD_NAME, tmp_path / "set" / "take")
+    (model := tmp_path / "wrong.onnx").write_text("no model")
+    wrong = Settings(Recognition(model=model), SourceOptions())
+    assert evaluate_dataset(tmp_path / "set", tmp_path / "out", wrong, 1)["failed"] == 1
+    assert evaluate_dataset(tmp_path / "set", tmp_path / "out", SETTINGS, 1)["failed"] == 0
 
 
 def test_a_changed_sequence_is_noticed(data_set, tmp_path):

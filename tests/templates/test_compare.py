@@ -8,8 +8,8 @@ import pytest
 
 from handspace.dataset.skeletons import read_skeletons
 from handspace.errors import InputError
-from handspace.evaluation.comparison import Condition, Result, rank_recognizers
-from handspace.evaluation.comparison_draws import fixed_draws, seeded_draws
+from handspace.evaluation.comparison.draws import fixed_draws, seeded_draws
+from handspace.evaluation.comparison.trials import Condition, Result, rank_recognizers
 from handspace.gestures.taught.library import Sample, TaughtGesture, write_gesture
 from handspace.hands.hand import Side
 from templates.finger_motion import perform

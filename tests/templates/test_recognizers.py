@@ -8,8 +8,8 @@ from hypothesis.extra.numpy import arrays
 from scipy.interpolate import CubicSpline
 
 from handspace.dataset.skeletons import read_skeletons
-from handspace.evaluation.comparison import Comparison, Condition
-from handspace.evaluation.comparison_draws import fixed_draws, seeded_draws
+from handspace.evaluation.comparison.draws import fixed_draws, seeded_draws
+from handspace.evaluation.comparison.trials import Comparison, Condition
 from handspace.gestures.templates import (
     PUBLISHED,
     HandspaceRecognizer,

@@ -18,9 +18,9 @@ from handspace.simulator.lighting import Light
 from handspace.simulator.shapes import Facing
 from handspace.simulator.source import SimulatedSource
 from handspace.simulator.wearer import Wearer
-from handspace.training.sequences_forms import learn_forms
-from handspace.training.sequences_shown import shown_in
-from handspace.training.sequences_split import divide
+from handspace.training.sequences.forms import learn_forms
+from handspace.training.sequences.shown import shown_in
+from handspace.training.sequences.split import divide
 from taught.acted import Actor, glimpses, standing
 
 # What the wearer does, and the class that it is given: 15 is then made with one hand, 40 with two.
@@ -51,7 +51,7 @@ def test_motions_hands_and_shared_shapes_come_from_the_data(shown):
 
 
 def test_a_new_wearer_is_recognised_by_the_new_shapes_and_no_others(shown, scikit_learn, tmp_path):
-    from handspace.training.sequences import learn
+    from handspace.training.sequences.learning import learn
 
     unseen = replace(shown[0], gestures=[*shown[0].gestures, (36, [])])
     _, doubts = learn([unseen, *shown[1:]], tmp_path / "own.onnx", seed=0)
@@ -107,7 +107,7 @@ def test_the_command_learns_from_pictures_and_scores_the_test_split(
 
 
 def test_shapes_that_the_shipped_model_has_no_name_for_are_learned(scikit_learn, tmp_path):
-    from handspace.training.sequences import learn
+    from handspace.training.sequences.learning import learn
 
     signs = {21: ("MR", Facing.PALM), 22: ("IML", Facing.PALM), 23: ("IML", Facing.BACK)}
 

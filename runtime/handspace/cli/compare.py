@@ -122,10 +122,10 @@ def command(
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from handspace.dataset.skeletons import read_skeletons
-    from handspace.evaluation import comparison_report as report
-    from handspace.evaluation.comparison import Comparison, Condition
-    from handspace.evaluation.comparison_draws import fixed_draws, seeded_draws
-    from handspace.evaluation.comparison_taught import taught_set
+    from handspace.evaluation.comparison import report
+    from handspace.evaluation.comparison.draws import fixed_draws, seeded_draws
+    from handspace.evaluation.comparison.taught import taught_set
+    from handspace.evaluation.comparison.trials import Comparison, Condition
     from handspace.gestures.taught.library import is_taught
 
     if draws_file:

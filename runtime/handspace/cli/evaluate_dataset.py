@@ -51,9 +51,9 @@ def command(
     """
     if workers and scheduler:
         raise click.UsageError("--workers counts local processes; leave it out with --scheduler")
-    from handspace.evaluation.dataset import evaluate_dataset
-    from handspace.evaluation.dataset_jobs import Settings
-    from handspace.evaluation.dataset_store import PAGE
+    from handspace.evaluation.dataset.jobs import Settings
+    from handspace.evaluation.dataset.run import evaluate_dataset
+    from handspace.evaluation.dataset.store import PAGE
 
     out = out or Path(f"{folder.resolve().name}-report")
     settings, where = Settings(recognition, source), scheduler or workers or _cores()

@@ -120,8 +120,8 @@ def _train_on_sequences(
     options: SourceOptions,
 ) -> None:
     from handspace.evaluation.gestures import read_labelled, score_sequences
-    from handspace.training.sequences import learn, watch_sequences
-    from handspace.training.sequences_split import divide
+    from handspace.training.sequences.learning import learn, watch_sequences
+    from handspace.training.sequences.split import divide
 
     training, testing = divide(paths, tests)
     _, test_infos = read_labelled(testing, options)

@@ -41,7 +41,7 @@ class Video:
         options: SourceOptions,
     ) -> None:
         from handspace.evaluation.gestures import score_sequences
-        from handspace.training.sequences_split import divide
+        from handspace.training.sequences.split import divide
 
         training, testing = divide(paths, tests)  # before PyTorch, which loads slowly
         from handspace.training.video.sequences import Recipe, train

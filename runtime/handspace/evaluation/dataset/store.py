@@ -8,7 +8,7 @@ from typing import Any
 
 from handspace.dataset.documents import read_document
 from handspace.errors import InputError
-from handspace.evaluation.dataset_jobs import Job
+from handspace.evaluation.dataset.jobs import Job
 from handspace.files import refuse_overwrite, replacing
 
 VERSION = 1
@@ -31,15 +31,23 @@ class Store:
         if not marker.exists():
             for name in (JSON, PAGE, CSV, CLASSES_CSV):
                 refuse_overwrite(folder / name, force)
-        elif not force and (earlier := read_document(marker, json.loads, "JSON")) != self._run:
+        elif not force and self._holds_a_score():
+            self._refuse_other_settings(read_document(marker, json.loads, "JSON"))
+        _write(marker, json.dumps(self._run, indent=2))
+
+    def _holds_a_score(self) -> bool:
+        """A run in which everything failed, as with a wrong model, left nothing to lose."""
+        return any(b'"frames":' in path.read_bytes() for path in self.folder.glob("results/*.json"))
+
+    def _refuse_other_settings(self, earlier: Any) -> None:
+        if earlier != self._run:
             known = earlier if isinstance(earlier, dict) else {}
             changed = [key for key, value in self._run.items() if known.get(key) != value]
             raise InputError(
-                folder,
+                self.folder,
                 f"holds results with another {' and '.join(changed) or 'version'}; choose"
                 " another --out, or add --force to start afresh",
             )
-        _write(marker, json.dumps(self._run, indent=2))
 
     def is_done(self, job: Job) -> bool:
         """A sequence that failed, or has changed since, is evaluated again."""

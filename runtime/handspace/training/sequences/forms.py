@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from handspace.geometry import Array
 from handspace.gestures.forms import Form, View
 from handspace.gestures.vocabulary import BY_NUMBER, Direction, Gesture, Kind, Shape
-from handspace.training.sequences_shown import Part, Poses, joined
+from handspace.training.sequences.shown import Part, Poses, joined
 
 _MOVING_M = 0.05
 _TAKING_PART = 0.35

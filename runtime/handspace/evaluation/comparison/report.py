@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from handspace.dataset.skeleton_set import SkeletonSet
-from handspace.evaluation.comparison import Result, rank_recognizers, rank_settings
-from handspace.evaluation.comparison_draws import Draws, draws_document
+from handspace.evaluation.comparison.draws import Draws, draws_document
+from handspace.evaluation.comparison.trials import Result, rank_recognizers, rank_settings
 from handspace.evaluation.csv_files import write_csv
 from handspace.files import refuse_overwrite, replacing
 
@@ -70,7 +70,7 @@ def prepare_folder(folder: Path, force: bool) -> None:
 
 
 def write_folder(folder: Path, results: Sequence[Result], draws: Draws, data: SkeletonSet) -> None:
-    from handspace.evaluation.comparison_plots import write_plots  # Matplotlib loads slowly
+    from handspace.evaluation.comparison.plots import write_plots  # Matplotlib loads slowly
 
     _write_tables(results, folder)
     with replacing(folder / "draws.json") as scratch:

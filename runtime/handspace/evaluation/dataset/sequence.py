@@ -13,7 +13,7 @@ from handspace.dataset.labels import LabelSpan, label_spans
 from handspace.dataset.rows import TextFile
 from handspace.dataset.trajectory import HEADER, Trajectory, pose_row, read_trajectory
 from handspace.errors import HandspaceError, InputError
-from handspace.evaluation.dataset_store import STAGES
+from handspace.evaluation.dataset.store import STAGES
 from handspace.evaluation.gesture_scores import Detection, score_sequence
 from handspace.evaluation.gestures import ShownSource, checked_labels
 from handspace.evaluation.trajectory import compare

@@ -25,8 +25,8 @@ from handspace.training import perceptron
 from handspace.training.examples import vary
 from handspace.training.footage import glimpses
 from handspace.training.onnx_graphs import Layers
-from handspace.training.sequences_forms import learn_forms
-from handspace.training.sequences_shown import Poses, Shown, joined, poses_of, shown_in
+from handspace.training.sequences.forms import learn_forms
+from handspace.training.sequences.shown import Poses, Shown, joined, poses_of, shown_in
 from handspace.training.simulated import joint_examples
 
 _COPIES_A_SHAPE = 2000

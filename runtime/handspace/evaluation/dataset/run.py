@@ -11,10 +11,10 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from handspace.dataset.splits import Split
-from handspace.evaluation.dataset_jobs import Settings, plan
-from handspace.evaluation.dataset_report import write_report
-from handspace.evaluation.dataset_store import Store
-from handspace.evaluation.dataset_workers import run_job, run_locally, run_on_cluster
+from handspace.evaluation.dataset.jobs import Settings, plan
+from handspace.evaluation.dataset.report import write_report
+from handspace.evaluation.dataset.store import Store
+from handspace.evaluation.dataset.workers import run_job, run_locally, run_on_cluster
 
 _log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from handspace.evaluation.comparison import Result, rank_recognizers, rank_settings
+from handspace.evaluation.comparison.trials import Result, rank_recognizers, rank_settings
 from handspace.evaluation.plots import draw_confusion, save_figure
 
 _LONGEST_LABEL = 16

@@ -5,11 +5,11 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from handspace.evaluation import dataset_store
 from handspace.evaluation.csv_files import write_csv
-from handspace.evaluation.dataset_jobs import Job
-from handspace.evaluation.dataset_page import write_page
-from handspace.evaluation.dataset_store import STAGES, Store
+from handspace.evaluation.dataset import store as dataset_store
+from handspace.evaluation.dataset.jobs import Job
+from handspace.evaluation.dataset.page import write_page
+from handspace.evaluation.dataset.store import STAGES, Store
 from handspace.evaluation.gesture_report import RUNS
 from handspace.evaluation.gesture_scores import Outcome, SequenceScore, summarise
 from handspace.files import replacing

@@ -34,7 +34,7 @@ def write_page(path: Path, report: _Json, details: Iterator[tuple[_Json, _Json]]
         "draw_paths": _draw_paths,
         "count_pairs": _count_pairs,
     }
-    page = pages.get_template("dataset_report.html").stream(report=report, details=details)
+    page = pages.get_template("report.html").stream(report=report, details=details)
     with replacing(path) as scratch:
         page.dump(str(scratch), "utf-8", "backslashreplace")
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from handspace.dataset.skeleton_set import SkeletonSet
-from handspace.evaluation.comparison_draws import Draws
+from handspace.evaluation.comparison.draws import Draws
 from handspace.gestures.templates import (
     PUBLISHED,
     HandspaceRecognizer,

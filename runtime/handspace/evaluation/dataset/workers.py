@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from handspace.errors import HandspaceError, SetupError
-from handspace.evaluation.dataset_jobs import Job, Settings
+from handspace.evaluation.dataset.jobs import Job, Settings
 
 Result = dict[str, Any]
 """A sequence's figures, or only its `error`."""
@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 def run_job(job: Job, settings: Settings, stamp: dict[str, Any]) -> Result:
-    from handspace.evaluation.dataset_sequence import evaluate_sequence  # only workers need it
+    from handspace.evaluation.dataset.sequence import evaluate_sequence  # only workers need it
 
     try:
         if settings.stamp() != stamp:

@@ -1,0 +1,1 @@
+"""Template recognizers compared on a skeleton data set."""

@@ -1,0 +1,1 @@
+"""A whole data set, evaluated in parallel and resumably."""
