@@ -93,6 +93,7 @@ def command(
     """
     from tqdm import tqdm
 
+    from handspace.ahead import ahead
     from handspace.dataset.layout import LabelOrigin
     from handspace.dataset.writer import SequenceWriter
     from handspace.simulator.backdrop import BackdropSource
@@ -128,7 +129,8 @@ def command(
         else:
             lit = Light(light) if light else None
             simulated = SimulatedSource.of(wearer, size or (640, 360), fps or 30.0, lit)
-        info, shots = simulated.info, stack.enter_context(closing(simulated.with_truth()))
+        info = simulated.info
+        shots = stack.enter_context(closing(ahead(simulated.with_truth(), "simulator")))
         first = next(shots)  # so that nothing is replaced if there is no GL
         writer = stack.enter_context(
             SequenceWriter(out, info.camera, info.fps, LabelOrigin.SIMULATED, force=force)

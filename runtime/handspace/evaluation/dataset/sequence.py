@@ -1,4 +1,4 @@
-"""One sequence of a data set, decoded once and replayed on one thread for all of its figures."""
+"""One sequence of a data set, decoded and replayed once for all of its figures."""
 
 import time
 from contextlib import ExitStack, closing
