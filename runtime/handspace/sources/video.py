@@ -54,7 +54,7 @@ class VideoSource:
                 stream = container.streams.best("video")
                 if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                     raise InputError(self._path, "has no video in a codec that can be decoded")
-                check_size(self._path, stream.width, stream.height)
+                check_size(self._path, stream.codec_context.width, stream.codec_context.height)
                 yield container, stream
         except PermissionError:
             raise InputError(self._path, "cannot be read: Permission denied") from None

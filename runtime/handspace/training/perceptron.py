@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from handspace.errors import SetupError
 from handspace.files import replacing
 from handspace.geometry import Array
@@ -39,7 +41,9 @@ def fit(inputs: Array, labels: Array, layers: tuple[int, ...], epochs: int, seed
 
 
 def fit_linear(inputs: Array, labels: Array) -> Layers:
-    model = LogisticRegression(C=0.03, max_iter=500, class_weight="balanced").fit(inputs, labels)
+    model = LogisticRegression(max_iter=500, class_weight="balanced")
+    # Light examples make a strong penalty, whose own parameter differs between releases.
+    model.fit(inputs, labels, sample_weight=np.full(len(labels), 0.03))
     return [(model.coef_.T, model.intercept_)]
 
 
