@@ -125,7 +125,7 @@ def learning():
         timed(f"simulate {take} --seed {Path(take).name} --script 1,23,28")
     photos = [f"real/{path.relative_to(DATA)}" for path in sorted(DATA.glob("photos/hagrid/*/*"))]
     clips = [f"real/videos/strokes/{path.name}" for path in DATA.glob("videos/strokes/tick_*")]
-    words = [f"real/{path.relative_to(DATA)}" for path in sorted(DATA.glob("videos/isl/**/*.mp4"))]
+    words = [f"real/{path.relative_to(DATA)}" for path in sorted(DATA.glob("videos/isl/**/*.avi"))]
     compare = "compare real/skeletons/shrec2019.zip --joints 2(T+I) --points 16 --repetitions"
     pairs = {
         "`detect`: 10 / 100 real photos": [f"detect {' '.join(photos[:n])}" for n in (10, 100)],
