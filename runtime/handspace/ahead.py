@@ -1,18 +1,28 @@
 """Work that runs on other threads a few steps before it is needed, with the same results."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import psutil
+
 T = TypeVar("T")
 _STEPS_AHEAD = 3
+MAX_THREADS = 4  # more would only queue for the interpreter's lock
+
+
+def usable_cores() -> int:
+    allowed = psutil.Process().cpu_affinity() if sys.platform != "darwin" else None
+    return len(allowed) if allowed else psutil.cpu_count() or 1
 
 
 def started_ahead(
-    jobs: Iterable[Callable[[], T]], name: str, threads: int
+    jobs: Iterable[Callable[[], T]], name: str, max_threads: int = MAX_THREADS
 ) -> Generator[Future[T], None, None]:
     """Independent jobs, side by side, in their order."""
+    threads = min(usable_cores(), max_threads)
     with ThreadPoolExecutor(threads, name) as workers:
         started: deque[Future[T]] = deque()
         try:

@@ -1,4 +1,7 @@
 import json
+import threading
+from concurrent.futures import CancelledError
+from contextlib import closing
 
 import onnx
 import pytest
@@ -6,6 +9,9 @@ import pytest
 from handspace.errors import InputError
 from handspace.gestures.classifier import METADATA_KEY, SHIPPED_MODEL, ShapeClassifier
 from handspace.gestures.forms import STANDARD_FORMS, forms_to_json
+from handspace.pipeline.detection_batch import start_detections
+from handspace.pipeline.settings import Recognition
+from handspace.sources.options import SourceOptions
 
 
 def detect(handspace, *arguments):
@@ -40,6 +46,27 @@ def test_a_bad_input_is_named_and_the_others_still_run(handspace, real_data, tmp
     result = handspace("detect", tmp_path / "gone.mp4", photo, ok=False)
     assert result.stdout == f"{photo}: ok\n"
     assert result.stderr.count("\n") == 1 and "gone.mp4" in result.stderr
+
+
+def test_inputs_side_by_side_give_what_each_gives_alone(handspace, real_data):
+    names = (
+        "videos/strokes/up_05.mp4",
+        "photos/hagrid/ok/ok_00001.jpg",
+        "videos/strokes/left_07.mp4",
+    )
+    paths = [real_data / name for name in names]
+    together = detect(handspace, *paths)
+    alone = [result for path in paths for result in detect(handspace, path)]
+    assert [r | {"cpu_ms": None} for r in together] == [r | {"cpu_ms": None} for r in alone]
+
+
+def test_leaving_a_batch_ends_the_detections_under_way(real_data):
+    clips = [real_data / "videos/finger_motion_720p.mp4"] * 3
+    with closing(start_detections(clips, Recognition(), SourceOptions())) as detections:
+        first = next(detections)
+    with pytest.raises(CancelledError):
+        first.result()
+    assert not [t for t in threading.enumerate() if t.name.startswith(("detect", "hands"))]
 
 
 def test_the_shipped_model_follows_the_vocabulary():

@@ -1,8 +1,9 @@
 """`handspace detect`."""
 
 import json
+import sys
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -28,39 +29,25 @@ def command(
 
     An input that cannot be read is reported, and the others still run.
     """
-    failed = False
-    for path in paths:
-        try:
-            result = _detect(path, recognition, source)
-        except InputError as error:
-            if str(error.path) == str(recognition.model):
-                raise
-            click.echo(f"handspace: {error}", err=True)
-            failed = True
-        else:
-            click.echo(json.dumps(result) if as_json else _describe(result))
+    from handspace.pipeline.detection_batch import start_detections
+    from handspace.sources.open import is_photo
+
+    failed, stdout = False, sys.stdout  # which is redirected while a model opens on CUDA
+    with closing(start_detections(paths, recognition, source)) as detections:
+        for path, detection in zip(paths, detections, strict=True):
+            try:
+                result = {"path": str(path)} | asdict(detection.result())
+            except InputError as error:
+                if str(error.path) == str(recognition.model):
+                    raise
+                click.echo(f"handspace: {error}", err=True)
+                failed = True
+                continue
+            if not is_photo(path):
+                del result["sign"]
+            click.echo(json.dumps(result) if as_json else _describe(result), stdout)
     if failed:
         raise SystemExit(1)
-
-
-def _detect(path: Path, recognition: Recognition, options: SourceOptions) -> dict[str, Any]:
-    from tqdm import tqdm
-
-    from handspace.pipeline.detection import detect
-    from handspace.sources.open import is_photo, open_source
-
-    with (
-        closing(
-            open_source(path, replace(options, read_poses=recognition.pose != "track"))
-        ) as source,
-        tqdm(
-            total=source.info.frame_count, unit=" frames", disable=None, leave=False, delay=1
-        ) as bar,
-    ):
-        result = {"path": str(path)} | asdict(detect(source, recognition, bar.update))
-    if not is_photo(path):
-        del result["sign"]
-    return result
 
 
 def _describe(result: dict[str, Any]) -> str:

@@ -51,12 +51,13 @@ def command(
     """
     if workers and scheduler:
         raise click.UsageError("--workers counts local processes; leave it out with --scheduler")
+    from handspace.ahead import usable_cores
     from handspace.evaluation.dataset.jobs import Settings
     from handspace.evaluation.dataset.run import evaluate_dataset
     from handspace.evaluation.dataset.store import PAGE
 
     out = out or Path(f"{folder.resolve().name}-report")
-    settings, where = Settings(recognition, source), scheduler or workers or _cores()
+    settings, where = Settings(recognition, source), scheduler or workers or usable_cores()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as batch systems end a job
     try:
         report = evaluate_dataset(folder, out, settings, where, split, force)
@@ -65,14 +66,6 @@ def command(
         sys.exit(130)
     click.echo(json.dumps(report) if as_json else f"{_describe(report)}\n{out / PAGE}")
     sys.exit(1 if report["failed"] else 0)
-
-
-def _cores() -> int:
-    import psutil
-
-    process = psutil.Process()
-    allowed = process.cpu_affinity() if sys.platform != "darwin" else None
-    return len(allowed) if allowed else psutil.cpu_count() or 1
 
 
 def _describe(report: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """Pick the hand finder that the user asked for."""
 
+import threading
 from functools import cache
 from typing import Literal
 
@@ -10,7 +11,13 @@ from handspace.hands.sighting import HandFinder
 from handspace.inference import Device
 
 FinderName = Literal["handspace", "mediapipe"]
-shared_networks = cache(HandNetworks)  # they hold no state, and are slow to open
+_opened_networks, _opening = cache(HandNetworks), threading.Lock()
+
+
+def shared_networks(device: Device) -> HandNetworks:
+    """They hold no state, and are slow to fetch and to open."""
+    with _opening:
+        return _opened_networks(device)
 
 
 def make_finder(name: FinderName = "handspace", device: Device = "auto") -> HandFinder:

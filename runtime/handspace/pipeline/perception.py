@@ -1,6 +1,7 @@
 """The stages from a frame to its pose, hands and gestures. Each may run on a thread of its own."""
 
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 
@@ -58,7 +59,8 @@ class Perception:
         self.costs = costs or Costs()
         self.spotter = _make_spotter(source, settings)
         self.tracker = tracker or make_tracker(source.info, settings.pose)
-        with self.costs.starting("hands"):
+        # Our own finder starts no threads, so any that appear meanwhile do someone else's work.
+        with self.costs.starting("hands") if settings.hands == "mediapipe" else nullcontext():
             self._finder = make_finder(settings.hands, settings.device)
         self.device = self._finder.device
         self.recognised_frames = 0

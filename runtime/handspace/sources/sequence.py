@@ -1,7 +1,6 @@
 """Frames from a VOEDH or TUM RGB-D sequence."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -23,7 +22,6 @@ from handspace.sources.options import SourceOptions
 
 _FRAMES_TO_TRY = 30
 _WARNINGS_SHOWN = 3
-_DECODERS = min(os.cpu_count() or 1, 4)
 _log = logging.getLogger(__name__)
 
 
@@ -125,7 +123,7 @@ class SequenceSource:
     def __iter__(self) -> Iterator[Frame]:
         self.skipped_frames = 0
         reads = (partial(self.read, index) for index in range(len(self.stored.frames)))
-        with closing(started_ahead(reads, "decode", _DECODERS)) as started:
+        with closing(started_ahead(reads, "decode")) as started:
             for read in started:
                 try:
                     frame = read.result()
