@@ -145,3 +145,11 @@ def test_the_showcase_has_each_gesture_once_under_its_own_caption():
         for time_s in (span.start_s - 0.3, span.end_s):
             assert showcase.caption_at(time_s).endswith(BY_NUMBER[span.number].how)
     assert showcase.caption_at(1e6).startswith("40/40")
+
+
+@pytest.mark.parametrize(("number", "hold_s"), [(14, 0.0), (23, 0.25), (25, 1.5)])
+def test_a_gesture_that_is_cut_off_too_soon_to_tell_has_no_label(number, hold_s):
+    (whole,) = Wearer(5, [number]).spans
+    early, late = (Wearer(5, [number], whole.due_s + hold_s + by_s) for by_s in (-0.05, 0.05))
+    assert {moment.label for moment in early.moments()} == {0}
+    assert late.spans == [whole]

@@ -5,11 +5,12 @@ import time
 from bisect import bisect
 from collections import deque
 from collections.abc import Generator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Generic, TypeVar
 
+from handspace.ahead import ahead
 from handspace.dataset.usage import StageUse
 from handspace.errors import InputError
 from handspace.frame import Frame
@@ -68,7 +69,6 @@ class RecordedFeed:
         self._inputs = desk_log.read_inputs(source.stored.table(desk_log.NAME))
         self._indices = {files.time_s: i for i, files in enumerate(source.stored.frames)}
         self._end_s = min(self._indices) + (seconds or float("inf"))
-        self._frame_at = lru_cache(8)(self._read)
         self._missing_s: set[float] = set()
         self._results = Results()
         self._located: _Handed[tuple[Frame, PoseEstimate]] = _Handed()
@@ -79,18 +79,19 @@ class RecordedFeed:
 
     def updates(self) -> Generator[Update, None, None]:
         shown, pictures = next(iter(self._source)), 0
-        for use in self._uses:
-            if use.stage == TRACKING:
-                self._track(use)
-            elif use.stage == GESTURES:
-                self._recognise(use)
-            elif use.stage in (RENDER, STALL):
-                if use.time_s >= self._end_s:
-                    break
-                shown = (use.stage == RENDER and self._frame_at(use.time_s)) or shown
-                update = self._update(use, replace(shown, time_s=use.time_s))
-                yield replace(update, inputs=self._inputs.get(pictures, ()))
-                pictures += 1
+        with closing(ahead(self._uses_with_frames(), "decode")) as uses:
+            for use, frame in uses:
+                if use.stage == TRACKING:
+                    self._track(use, frame)
+                elif use.stage == GESTURES:
+                    self._recognise(use, frame)
+                elif use.stage in (RENDER, STALL):
+                    if use.time_s >= self._end_s:
+                        break
+                    shown = frame or shown
+                    update = self._update(use, replace(shown, time_s=use.time_s))
+                    yield replace(update, inputs=self._inputs.get(pictures, ()))
+                    pictures += 1
         if self._missing_s:
             problem = "frames that the live run used were not stored, so the results may differ"
             log.warning("%s: %d %s", self._source.stored.path, len(self._missing_s), problem)
@@ -102,13 +103,18 @@ class RecordedFeed:
         self._collect([float("inf")] * 2)
         return self._results.take()
 
+    def _uses_with_frames(self) -> Generator[tuple[StageUse, Frame | None], None, None]:
+        read = lru_cache(8)(self._read)
+        for use in self._uses:
+            yield use, read(use.time_s) if use.stage in (TRACKING, GESTURES, RENDER) else None
+
     def _read(self, time_s: float) -> Frame | None:
         with suppress(KeyError, InputError):
             return self._source.read(self._indices[time_s])
         return None
 
-    def _track(self, use: StageUse) -> None:
-        if (frame := self._frame_at(use.time_s)) is None:
+    def _track(self, use: StageUse, frame: Frame | None) -> None:
+        if frame is None:
             self._missing_s.add(use.time_s)
             return
         self._masks.take(use.input_times_s)
@@ -116,10 +122,10 @@ class RecordedFeed:
         self._located.put(use.time_s, (frame, pose))
         self._poses.put(use.time_s, pose)
 
-    def _recognise(self, use: StageUse) -> None:
+    def _recognise(self, use: StageUse, frame: Frame | None) -> None:
         self._poses.take([use.time_s])
         self._busy.take(use.input_times_s)
-        frame, pose = self._frame_at(use.time_s), self._poses.newest
+        pose = self._poses.newest
         if frame is not None and pose is not None:
             seen = self._perception.see(frame)
             recognised = self._perception.recognise(frame, seen, pose, self._busy.newest or ())

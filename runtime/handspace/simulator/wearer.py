@@ -11,7 +11,7 @@ import numpy as np
 
 from handspace.errors import HandspaceError
 from handspace.geometry import Pose
-from handspace.gestures.vocabulary import BY_NAME, BY_NUMBER, NO_GESTURE
+from handspace.gestures.vocabulary import BY_NAME, BY_NUMBER, NO_GESTURE, Kind
 from handspace.hands.hand import Side
 from handspace.simulator.acting import Span, perform
 from handspace.simulator.anatomy import HandPose
@@ -61,6 +61,11 @@ def label_at(spans: Sequence[Span], time_s: float) -> int:
     return spans[begun - 1].number if begun and time_s <= spans[begun - 1].end_s else NO_GESTURE
 
 
+def _plain_from_s(span: Span) -> float:
+    gesture = BY_NUMBER[span.number]
+    return span.due_s + (gesture.hold_s if gesture.kind is Kind.SIGN else 0.0)
+
+
 def frame_count(duration_s: float, fps: float) -> int | None:
     return max(math.ceil(duration_s * fps - 1e-6), 1) if math.isfinite(duration_s) else None
 
@@ -104,7 +109,8 @@ class Wearer:
         self.duration_s = time_s if seconds is None else seconds
         while time_s < self.duration_s:
             time_s = self._act(NO_GESTURE, time_s)
-        self.spans = [span for span in self.spans if span.start_s < self.duration_s]
+        # One that is cut off before anyone could tell what it is would be scored as a miss.
+        self.spans = [span for span in self.spans if _plain_from_s(span) < self.duration_s]
 
     def at(self, time_s: float) -> Moment:
         return Moment(time_s, *self._body.at(time_s), label_at(self.spans, time_s))
