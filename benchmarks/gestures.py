@@ -34,6 +34,11 @@ WEARERS = (
     (122, Light.DIM, True, 30),
     (123, Light.ARTIFICIAL, True, 15),
     (124, Light.DIM, False, 15),
+    (501, Light.ARTIFICIAL, False, 30),
+    (502, Light.DAY, True, 30),
+    (503, Light.DIM, False, 30),
+    (504, Light.DAY, False, 15),
+    (505, Light.DIM, True, 15),
 )
 IDLE_SEEDS, IDLE_S = range(131, 136), 120
 
