@@ -11,7 +11,6 @@ from handspace.hands.choose import make_finder
 from handspace.hands.hand import INDEX, WRIST
 from handspace.hands.lifting import Lifter
 from handspace.hands.mask import arm_mask
-from handspace.hands.reach import may_hold_another_hand
 from handspace.hands.smoothing import OneEuro
 from handspace.simulator.body import zed_mini
 from handspace.simulator.lighting import Light
@@ -90,23 +89,6 @@ def test_smoothing_steadies_a_still_point_and_keeps_up_with_a_moving_one(fps):
     assert np.std([still(n, t) for n, t in zip(noise_m, times_s, strict=True)][fps:]) < 0.0006
     behind_s = [t - moving(np.array([0.3 * t]), t).item() / 0.3 for t in times_s]
     assert max(behind_s[fps // 2 :]) < 1 / 60
-
-
-@pytest.mark.parametrize("distance_m", [0.25, 0.55, 0.85])
-def test_depth_tells_where_a_search_is_worth_its_time(shoot, distance_m):
-    frame, truth = shoot(distance_m)
-    on_hand = truth.hand_mask > 0
-    table_m = np.linspace(3, 0.4, 480, dtype=np.float32)[:, None].repeat(640, axis=1)
-    assert not may_hold_another_hand(replace(frame, depth_m=table_m), ())
-    assert may_hold_another_hand(frame, ())
-    assert may_hold_another_hand(replace(frame, depth_m=None), ())
-    too_near = replace(frame, depth_m=np.where(on_hand, 0, table_m))
-    assert may_hold_another_hand(too_near, ()) or distance_m > 0.3
-
-
-def test_a_followed_hand_is_no_reason_to_search(shoot):
-    frame, _ = shoot(0.55)
-    assert not may_hold_another_hand(frame, make_finder().find(frame))
 
 
 def test_a_hand_that_depth_misses_is_still_found_within_half_a_second(shoot):

@@ -20,7 +20,6 @@ class HandFollower:
         self._identities = Identities()
         self._search = Search(networks)
         self._tracks: list[Track] = []
-        self._sightings: tuple[Sighting, ...] = ()
         self._time_s = -float("inf")
         alignment.warm_up()
 
@@ -36,12 +35,11 @@ class HandFollower:
         readings = [track.reading for track in self._tracks]
         # A bystander's hand must not keep one of the wearer's out.
         if sum(_is_near(reading, frame) for reading in readings) < MAX_HANDS:
-            found = self._search.step(frame, readings, self._sightings)
+            found = self._search.step(frame, readings)
             tracks = _distinct(self._tracks + [Track(self._networks, frame, r) for r in found])
             tracks.sort(key=lambda track: not _is_near(track.reading, frame))
             self._tracks = tracks[:MAX_HANDS]
-        self._sightings = self._identities.assign([t.reading for t in self._tracks], frame)
-        return self._sightings
+        return self._identities.assign([track.reading for track in self._tracks], frame)
 
     def close(self) -> None:
         self._tracks = []

@@ -27,17 +27,17 @@ def arm_mask(frame: Frame, sightings: Sequence[Sighting]) -> Array | None:
     if depth_m is not None:
         depth_m = cv2.resize(depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
     for sighting in sightings:
-        drawn = draw_arm(size, scale, sighting, margin=0.0)
+        drawn = _draw_arm(size, scale, sighting, margin=0.0)
         if depth_m is not None and sighting.measured_m is not None:
             # Depth knows the true outline; the drawing only stands in where depth has holes.
             near = cv2.inRange(depth_m, np.array(1e-3), np.array(sighting.measured_m + ARM_DEPTH_M))
             drawn[depth_m > 0] = 0
-            drawn |= near & draw_arm(size, scale, sighting, margin=0.25)
+            drawn |= near & _draw_arm(size, scale, sighting, margin=0.25)
         mask |= drawn
     return mask
 
 
-def draw_arm(size: tuple[int, int], scale: float, sighting: Sighting, margin: float) -> Array:
+def _draw_arm(size: tuple[int, int], scale: float, sighting: Sighting, margin: float) -> Array:
     """A mask of `size`, which is `scale` times the picture's. `margin` is in palm lengths."""
     pixels, forearm = (sighting.reading.pixels + 0.5) * scale - 0.5, sighting.forearm
     palm_px = palm_size(sighting.reading.landmarks) * scale

@@ -1,7 +1,6 @@
 """Looking for hands that are not yet followed, a little on each of a few frames a second."""
 
 import math
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -14,17 +13,16 @@ from handspace.hands.distance import apparent_distance_m, depth_contradicts, is_
 from handspace.hands.hand import PALM, PALM_LENGTH_M, palm_size
 from handspace.hands.networks import PALM_PX, HandNetworks, Palm, Reading
 from handspace.hands.pictures import shrink
-from handspace.hands.reach import NEAR_M, may_hold_another_hand
-from handspace.hands.sighting import Sighting, separation
+from handspace.hands.sighting import separation
 from handspace.hands.track import PRESENT, read_brightened
 
 SEARCH_EVERY_S = 0.125
 COARSE_PALM_PX = 128
-_UNLIKELY_EVERY_S = 0.5  # while neither colour nor depth suggests a new hand
+_UNCHANGED_EVERY_S = 0.5
 # Guessing tires: (seconds since a hand was last seen, seconds between guesses).
 _GUESS_EVERY = ((0.5, 1.0, 3.0, 4.0), (0.06, 0.2, 0.25, 0.5))
-_UNLIKELY_GUESS_EVERY_S = 1.0
-_ROUGHLY_NEAR_M = 1.25 * NEAR_M
+# Where there is depth the camera is a wearer's, and further hands are someone else's.
+_NEAR_M, _ROUGHLY_NEAR_M = 1.0, 1.25
 _CROP_M = 2.3 * PALM_LENGTH_M
 _THUMBNAIL = (32, 24)
 _WEAK_PALM, _GOOD_PALM = 0.3, 0.4
@@ -43,18 +41,13 @@ class Search:
         """A hand has just been lost, and is probably still in view."""
         self._palms_s = -math.inf
 
-    def step(
-        self, frame: Frame, followed: list[Reading], arms: Sequence[Sighting]
-    ) -> list[Reading]:
-        """`arms` are the frame before's."""
-        return [r for r in self._look(frame, followed, arms) if not is_beyond(frame, r, NEAR_M)]
+    def step(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
+        return [r for r in self._look(frame, followed) if not is_beyond(frame, r, _NEAR_M)]
 
-    def _look(
-        self, frame: Frame, followed: list[Reading], arms: Sequence[Sighting]
-    ) -> list[Reading]:
+    def _look(self, frame: Frame, followed: list[Reading]) -> list[Reading]:
         if followed or self._palm_turn == 0:
             self._hand_s = frame.time_s
-        if self._palms_are_due(frame, followed, arms):
+        if frame.time_s - self._palms_s >= SEARCH_EVERY_S and self._worth_a_look(frame, followed):
             if first := self._palm_turn == 0:
                 self._networks.warm_up(frame.rgb, PALM_PX)
                 self._networks.warm_up(frame.rgb, COARSE_PALM_PX)
@@ -63,29 +56,14 @@ class Search:
             found = self._from_palms(frame, followed, self._palm_resolution(frame, followed))
             return found or (self._thoroughly(frame) if first else [])
         # Guesses take the frames between the palm network's, which evens out the load.
-        if not followed and self._guess_is_due(frame):
+        wait_s = np.interp(frame.time_s - self._hand_s, *_GUESS_EVERY)
+        if not followed and frame.time_s - self._guess_s >= wait_s:
             self._guess_s = frame.time_s
             self._guess_turn += 1
             ends = proposals.arm_ends(frame) if self._guess_turn % 2 else []
             crop = ends[0] if ends else proposals.tile(frame, self._guess_turn // 2)
             return self._from_guess(frame, crop)
         return []
-
-    def _palms_are_due(
-        self, frame: Frame, followed: list[Reading], arms: Sequence[Sighting]
-    ) -> bool:
-        waited_s = frame.time_s - self._palms_s
-        if waited_s < SEARCH_EVERY_S:
-            return False
-        if waited_s < _UNLIKELY_EVERY_S and not may_hold_another_hand(frame, arms):
-            return False
-        return self._worth_a_look(frame, followed)
-
-    def _guess_is_due(self, frame: Frame) -> bool:
-        waited_s = frame.time_s - self._guess_s
-        if waited_s < np.interp(frame.time_s - self._hand_s, *_GUESS_EVERY):
-            return False
-        return waited_s >= _UNLIKELY_GUESS_EVERY_S or may_hold_another_hand(frame, ())
 
     def _from_palms(self, frame: Frame, followed: list[Reading], resolution: int) -> list[Reading]:
         found: list[Reading] = []
@@ -126,7 +104,7 @@ class Search:
             reading = self._networks.read(frame.rgb, Crop.around(before.pixels))
             agreed = separation(before.landmarks, reading.landmarks) < 0.15
             if agreed and reading.presence > _SURE and before.presence > PRESENT:
-                far = apparent_distance_m(frame, reading) > NEAR_M
+                far = apparent_distance_m(frame, reading) > _NEAR_M
                 return [] if far or depth_contradicts(frame, reading) else [reading]
         return []
 
@@ -140,7 +118,7 @@ class Search:
         changed = cv2.absdiff(thumbnail, self._thumbnail).max(axis=2) > 12
         near_hands = cv2.dilate(np.maximum(cells, self._followed_cells), np.ones((3, 3), np.uint8))
         changed &= near_hands == 0
-        if changed.sum() < 2 and frame.time_s - self._palms_s < _UNLIKELY_EVERY_S:
+        if changed.sum() < 2 and frame.time_s - self._palms_s < _UNCHANGED_EVERY_S:
             return False
         self._thumbnail, self._followed_cells = thumbnail, cells
         return True
@@ -151,7 +129,7 @@ class Search:
         large = bool(followed) and palm_size(followed[0].landmarks) > long_side_px / 9
         if frame.depth_m is not None and not large:  # one that is too near to measure is large too
             depths_m = frame.depth_m[::8, ::8]
-            large = bool(np.mean((depths_m > 0) & (depths_m < NEAR_M)) < 0.003)
+            large = bool(np.mean((depths_m > 0) & (depths_m < _NEAR_M)) < 0.003)
         return COARSE_PALM_PX if large and self._palm_turn % 4 else PALM_PX
 
 
