@@ -27,7 +27,7 @@ HAGRID = {
     "one": 26, "peace": 27, "two_up": 27, "three": 28, "three2": 28, "four": 29, "palm": 30,
     "stop": 30, "rock": 21, "like": 22, "fist": 23, "call": 24, "dislike": 25, "ok": 36,
 }  # fmt: skip
-# Seed, light, walking, frames a second. These seeds served neither training nor tuning.
+# Seed, light, walking, frames a second. Neither train nor tune thresholds on these seeds.
 WEARERS = (
     (125, Light.ARTIFICIAL, False, 60),
     (121, Light.DAY, False, 30),
