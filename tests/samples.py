@@ -1,16 +1,19 @@
 """Small frames and sequences whose every value is known."""
 
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from handspace.dataset.layout import LabelOrigin
+from handspace.dataset.rows import TextFile
 from handspace.dataset.writer import SequenceWriter
 from handspace.frame import Frame
 from handspace.geometry import Camera, make_pose
 from handspace.sources.open import SourceOptions, open_source
 
+LENS = "fx: 70\nfy: 71\ncx: 30.5\ncy: 24.25\n"
 CAMERA = Camera(64, 48, 70.0, 71.0, 30.5, 24.25)
 
 
@@ -57,3 +60,7 @@ def assert_same_frames(found, expected):
             assert one.world_from_camera is None
         else:
             np.testing.assert_allclose(one.world_from_camera, other.world_from_camera, atol=1e-8)
+
+
+def text(content):
+    return TextFile(Path("file"), content)

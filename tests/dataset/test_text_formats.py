@@ -1,5 +1,3 @@
-import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +12,7 @@ from handspace.dataset.associations import (
     read_associations,
     read_tum_lists,
 )
-from handspace.dataset.calibration import calibration_yaml, read_calibration
-from handspace.dataset.documents import loads_json
+from handspace.dataset.calibration import read_calibration
 from handspace.dataset.labels import FrameLabel, LabelSpan, label_row, label_spans, read_labels
 from handspace.dataset.layout import Manifest, read_manifest
 from handspace.dataset.rows import TextFile, read_rows
@@ -23,9 +20,7 @@ from handspace.dataset.splits import add_to_split, read_split, split_file
 from handspace.dataset.trajectory import TrajectoryWriter, read_trajectory
 from handspace.dataset.usage import StageUse, read_usage, usage_row
 from handspace.errors import InputError
-from samples import CAMERA, make_frames, write_sequence
-
-LENS = "fx: 70\nfy: 71\ncx: 30.5\ncy: 24.25\n"
+from samples import LENS, make_frames, text, write_sequence
 
 
 def read_colour_list(file):
@@ -41,10 +36,6 @@ SAMPLES = {
     read_manifest: Manifest(up_in_world=(0, 0, 1)).to_json(),
     read_calibration: f"{LENS}k1: 0.1\nresolution: [64, 48]\nCamera.bf: 4\n",
 }
-
-
-def text(content):
-    return TextFile(Path("file"), content)
 
 
 @pytest.mark.parametrize("parse", SAMPLES)
@@ -182,7 +173,10 @@ def test_a_clock_that_steps_back_is_refused_however_the_rows_lie():
 
 
 def test_every_real_file_has_a_test(real_data):
-    source = Path(__file__).read_text()
+    source = "".join(
+        Path(__file__).with_name(f"test_{name}.py").read_text()
+        for name in ("text_formats", "documents")
+    )
     for path in (real_data / "formats").glob("*/*"):
         assert path.parent.name == "trajectories" or path.stem in source
 
@@ -267,101 +261,6 @@ def test_usage_that_has_lost_its_order_is_not_replayed():
     assert len(read_usage(file)) == 4
     with pytest.raises(InputError, match=":4: tracking goes back in time"):
         read_usage(file, order_matters=True)
-
-
-_words = st.text('a/#*"\\,]} \né', max_size=6)
-
-
-@given(
-    st.recursive(
-        _words | st.integers() | st.none(),
-        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_words, inner, max_size=3),
-    ),
-    st.sampled_from(["", ' // "a', " # it's", ' /* " \n */']),
-)
-def test_json_may_have_comments_and_last_commas_but_its_strings_stay(value, comment):
-    lines = json.dumps([value], indent=1).splitlines()
-    for number, following in enumerate(lines[1:]):
-        lines[number] += "," * (following.strip()[0] in "]}") + comment
-    assert loads_json("\n".join(lines)) == [value]
-
-
-@pytest.mark.parametrize(
-    ("name", "fx", "cy", "width", "k1", "scale"),
-    [
-        ("orbslam2_TUM1", 517.306408, 255.313989, 640, 0.262383, 5000),
-        ("orbslam3_D435i", 617.201, 242.462, 640, 0, 1000),
-        ("ros_camera_info_d435i", 391.351109, 244.176384, 640, 0.00983, None),
-        ("opencv_zedmini_vins_cam_l", 350.67106, 193.25709, 672, 0.00814778, None),
-        ("kalibr_zedmini_camchain", 350.671064, 193.257091, 672, 0.00814778, None),
-    ],
-)
-@pytest.mark.parametrize(
-    "change",
-    [
-        str,
-        str.upper,
-        lambda t: t.replace("\n", "\r"),
-        lambda t: "\ufeff" + t.replace("\n", "\r\n"),
-        lambda t: t.replace(": ", ":\t "),
-        lambda t: re.sub(r"\n +(?=\w)", "\n\t", t, count=1),
-        lambda t: t.replace("\n", "  # note\n\n"),
-    ],
-)
-def test_real_calibrations(real_data, name, fx, cy, width, k1, scale, change):
-    content = change((real_data / "formats" / "calibration" / f"{name}.yaml").read_text())
-    found = read_calibration(TextFile.decode(Path(), content.encode()))
-    values = found.fx, found.cy, found.size[0], (*found.distortion, 0)[0]
-    assert values == pytest.approx((fx, cy, width, k1))
-    assert found.depth_units_per_metre == scale
-
-
-def test_opencvs_own_matrices_are_read():
-    found = read_calibration(
-        text(
-            "%YAML:1.0\n---\ncamera_matrix: !!opencv-matrix\n  rows: 3\n  cols: 3\n  dt: d\n"
-            "  data: [ 7.0e+01, 0., 30.5, 0., 71., 24.25,\n    0., 0., 1. ]\n"
-            "dist_coeffs: [[1e-1, 0, 0, 0, 0]]\n"
-        )
-    )
-    assert (found.camera(64, 48), found.distortion) == (CAMERA, (0.1, 0, 0, 0, 0))
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("", "no Camera.fx"),
-        (LENS.replace("30.5", "30,5"), ":3: expected a number"),
-        (LENS + "fx: 80\n", ":5: .*more than one value"),
-        (LENS.replace("70", "0"), "positive"),
-        (LENS + "camera_model: omni\n", "not supported"),
-        (LENS + "a: [1\n", "not valid YAML"),
-        ("fx: !!python/object/apply:math.sqrt [x]\n", "expected a number"),
-        ("a: " + "[" * 100_000, "limit"),
-        ("a: &a [*a]", "limit"),
-        (
-            "k0: &k0 [1]\n"
-            + "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n},' * 20}]\n" for n in range(9)),
-            "limit",
-        ),
-        ("#" * 300_000, "limit"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_a_faulty_calibration_names_the_fault(content, message):
-    with pytest.raises(InputError, match=message):
-        read_calibration(text(content))
-
-
-def test_our_calibration_reads_back():
-    found = read_calibration(text(calibration_yaml(CAMERA, 29.97, 1000, 0.063)))
-    assert (found.camera(64, 48), found.distortion, found.fps) == (CAMERA, (), 30)
-
-
-def test_a_manifest_may_gain_keys_but_not_a_version():
-    assert read_manifest(text('{"version": 1, "later": 5}')) == Manifest()
-    with pytest.raises(InputError, match="upgrade"):
-        read_manifest(text('{"version": 2}'))
 
 
 @given(classes=st.lists(st.integers(0, 3), max_size=30), name=st.text(max_size=8))
